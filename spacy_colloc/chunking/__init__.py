@@ -1,0 +1,1 @@
+"""Base noun phrases by system combination (Tjong Kim Sang et al. 2000)."""

@@ -1,0 +1,136 @@
+"""What holds for every chunk whatever the model: its bounds, paired marks and possessives."""
+
+import re
+from typing import Literal
+
+import numpy as np
+from spacy import attrs
+from spacy.strings import get_string_id
+
+from ..arrays import Bools, Lookup, cover, mark, sum_within
+from ..encoder.spelling import PRINTED
+from ..encoder.words import GLUED, Words
+from .brackets import Phrases
+
+Possessives = Literal["whole", "split"]
+
+_CLITIC, _APOSTROPHE = 1, 2
+_marker_kinds = Lookup(
+    {get_string_id(form): _CLITIC for form in ("'s", "’s", "'S", "’S")}
+    | {get_string_id(form): _APOSTROPHE for form in ("'", "’")}
+)
+_PARTNERS = {"(": ")", "[": "]", "{": "}", "“": '”"', "„": "“”", "«": "»", "‹": "›", '"': '"”'}
+_PARTNERS |= {"‘": "’'", "'": "'’"}
+_MARK = re.compile(r"""[()\[\]{}“”„«»‹›"]|^[‘’']$|^‘""")
+
+
+def cut_at(phrases: Phrases, cuts: Bools) -> Phrases:
+    """Split the phrases before each marked word."""
+    inner = (cuts & cover(phrases.starts + 1, phrases.ends, len(cuts))).nonzero()[0]
+    if not len(inner):
+        return phrases
+    return Phrases(*(np.sort(np.append(edges, inner)) for edges in phrases))
+
+
+def possessive_markers(words: Words) -> Bools:
+    """Mark each "'s", and each apostrophe after a word in -s that opens no quotation."""
+    kinds = _marker_kinds(words.orths)
+    markers = kinds == _CLITIC
+    for word in (kinds == _APOSTROPHE).nonzero()[0].tolist():
+        after_s = word and words.string(int(words.orths[word - 1])).endswith(("s", "S"))
+        markers[word] = after_s and not _leans_right(words, word)
+    return markers
+
+
+def convention_of(phrases: Phrases, markers: Bools) -> Possessives | None:
+    """Tell how most of the phrases treat possessives, or None if they hold none."""
+    split = (markers & mark(phrases.starts, len(markers)))[phrases.ends[:-1]].sum()
+    whole = sum_within(markers, phrases.starts + 1, phrases.ends).sum()
+    return None if not split and not whole else "split" if split > whole else "whole"
+
+
+def with_possessives(phrases: Phrases, markers: Bools, convention: Possessives) -> Phrases:
+    """Give [Mara's bicycle] or [Mara] ['s bicycle]."""
+    if convention == "split":
+        return cut_at(phrases, markers)
+    starts, ends = phrases
+    joins = (markers[starts[1:]] & (starts[1:] == ends[:-1])).nonzero()[0]
+    return Phrases(np.delete(starts, joins + 1), np.delete(ends, joins))
+
+
+def without_half_pairs(phrases: Phrases, words: Words, first: Bools) -> Phrases:
+    """Mend each phrase that holds half a pair of brackets or quotation marks.
+
+    It takes in the other half if that is the next word and is free, or else breaks at the mark.
+    """
+    taken = cover(*phrases, len(words))
+    unusual = (taken & (words.column(attrs.IS_ALPHA) == 0)).nonzero()[0]
+    orths = words.orths[unusual].tolist()
+    marked = {orth for orth in set(orths) if _MARK.search(_printed(words, orth))}
+    suspects = [word for word, orth in zip(unusual.tolist(), orths, strict=True) if orth in marked]
+    if not suspects:
+        return phrases
+    owners = np.unique(phrases.starts.searchsorted(suspects, "right") - 1)
+    mended = []
+    for start, end in zip(phrases.starts[owners].tolist(), phrases.ends[owners].tolist()):
+        # A single closing mark passes for an apostrophe, so its partner is looked for first.
+        opened = start > 0 and not (taken[start - 1] or first[start])
+        closed = end < len(words) and not (taken[end] or first[end])
+        for wider in [(start - 1, end)] * opened + [(start, end), *[(start, end + 1)] * closed]:
+            has_partner = wider[0] == start or _unpaired(words, wider[0], start)
+            if has_partner and not _unpaired(words, *wider):
+                taken[slice(*wider)] = True
+                mended.append(wider)
+                break
+        else:
+            mended += _pieces(words, start, end)
+    edges = np.array(mended, dtype=np.int64).reshape(-1, 2).T
+    return Phrases(*(np.sort(np.append(np.delete(old, owners), new)) for old, new in zip(phrases, edges)))
+
+
+def _pieces(words: Words, start: int, end: int) -> list[tuple[int, int]]:
+    """Break a range at its unpaired marks, dropping a piece such as "the" that is left over."""
+    pieces, ranges = [], [(start, end)]
+    while ranges:
+        low, high = ranges.pop()
+        breaks = _unpaired(words, low, high)
+        if breaks:
+            ranges += zip([low, *(word + 1 for word in breaks)], [*breaks, high], strict=True)
+            continue
+        lexemes = [words.docs[0].vocab[words.string(o)] for o in words.orths[low:high].tolist()]
+        if not all(lexeme.is_stop or lexeme.is_punct for lexeme in lexemes):
+            pieces.append((low, high))
+    return pieces
+
+
+def _unpaired(words: Words, start: int, end: int) -> list[int]:
+    """List the words of a range that hold a mark with no partner in it."""
+    waiting: list[tuple[str, int]] = []
+    stray = []
+    for word, orth in enumerate(words.orths[start:end].tolist(), start):
+        text = _printed(words, orth)
+        for found in _MARK.finditer(text):
+            sign = found.group()
+            before = text[: found.start()]
+            if not before and word and words.spacing[word] == GLUED:
+                before = words.string(int(words.orths[word - 1]))
+            if waiting and sign in _PARTNERS[waiting[-1][0]]:
+                waiting.pop()
+            elif sign in "\"”" and before[-1:].isdigit():
+                continue  # Inches.
+            elif sign in _PARTNERS and (sign != "'" or _leans_right(words, word)):
+                waiting.append((sign, word))
+            elif sign not in "'’":
+                stray.append(word)
+    return sorted({*stray, *(word for _, word in waiting)})
+
+
+def _printed(words: Words, orth: int) -> str:
+    text = words.string(orth)
+    return PRINTED.get(text, text)
+
+
+def _leans_right(words: Words, word: int) -> bool:
+    """Tell whether a mark stands like an opening one: apart from the last word, on the next."""
+    spacing = words.spacing[word : word + 2].tolist()
+    return spacing[0] != GLUED and spacing[1:] == [GLUED]

@@ -1,0 +1,1 @@
+"""The `spacy-colloc` command: its readers, its writers and the HTML report."""

@@ -1,0 +1,1 @@
+"""Collocations as features (Wiebe et al. 1998)."""

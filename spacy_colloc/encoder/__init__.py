@@ -1,0 +1,1 @@
+"""The small shared network: its thinc definition and its fast forward pass."""

@@ -1,0 +1,190 @@
+"""A word-labelling network: trained through thinc, run through the 8-bit runtime."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from thinc.api import Model, Optimizer
+
+from ..arrays import Array, Bools, Bytes, Floats, Ints, bounds_of
+from ..weights.format import State
+from .heads import Heads
+from .layers import STEP, ZERO, build_model
+from .runtime import SCORE_STEP, Session
+
+_BLOCK = 2048  # Words in one run: few enough to stay in the processor's cache.
+_HALO = 64  # Context on each side of a piece of a longer segment.
+_FLAG = 2.0  # The activation of a true flag.
+
+Loss = Callable[[Floats], tuple[float, Floats]]  # From scores to a loss and its gradient.
+
+
+class Inputs(NamedTuple):
+    """What a network reads, apart from its own embeddings.
+
+    Attributes:
+        given: Activations for each word, from `flag_columns` or from another network.
+        first: Marks the first word of each segment. No word sees another segment.
+        links: For each link that is not an offset, the word that each word looks at.
+    """
+
+    given: Bytes
+    first: Bools
+    links: Mapping[str, Ints]
+
+
+def flag_columns(flags: Sequence[Bools]) -> Bytes:
+    """Make activations of boolean features."""
+    return (np.array(flags).view(np.uint8) * np.uint8(_FLAG / STEP) + np.uint8(ZERO)).T
+
+
+def as_scores(outputs: Bytes) -> Floats:
+    """Turn a network's 8-bit outputs into logits."""
+    return (outputs.astype(np.float32) - ZERO) * np.float32(SCORE_STEP)
+
+
+class Network:
+    """Embeddings and linked convolutions under softmax heads.
+
+    Each entry of `layers` names the links that a layer reads beside the word itself: offsets,
+    or names in `Inputs.links`, as in "-1 +1 verb".
+    """
+
+    def __init__(self, state: State) -> None:
+        self.layers: list[str] = state["layers"]
+        self.heads = Heads(dict(state["heads"]))
+        self._table: Array = state["table"]
+        self._weights: list[list[Floats]] = state["weights"]
+        self.row_count = len(self._table)
+        links = [["+0", *layer.split()] for layer in self.layers]
+        names = sorted({name for layer in links for name in layer})
+        self._offsets = np.array([[int(name)] for name in names if name[0] in "+-"], np.int32)
+        self._named_links = names[len(self._offsets) :]
+        self._link_rows = [[names.index(name) for name in layer] for layer in links]
+        self._model: Model | None = None
+        self._session: Session | None = None
+        self._trained_since_rounding = False
+
+    @classmethod
+    def create(
+        cls, table: Floats, given_width: int, width: int, layers: Sequence[str], heads: Heads
+    ) -> "Network":
+        """Start a network from embeddings and random weights."""
+
+        def affine(inputs: int, outputs: int, gain: float) -> list[Floats]:
+            weights = np.random.normal(0, gain / inputs**0.5, (inputs, outputs))
+            return [weights.astype(np.float32), np.zeros(outputs, dtype=np.float32)]
+
+        first, *others = (1 + len(layer.split()) for layer in layers)
+        weights = [
+            affine(first * (table.shape[1] + given_width), width, 0.8),
+            *(affine(links * width, width, 0.5) for links in others),
+            affine(width, heads.width, 0.2),
+        ]
+        state = {"layers": list(layers), "heads": heads.labels, "weights": weights}
+        return cls(state | {"table": _round(table)})
+
+    def to_state(self) -> State:
+        """Return what the constructor takes."""
+        self._catch_up()
+        return {
+            "layers": self.layers,
+            "heads": list(self.heads.labels.items()),
+            "table": self._table,
+            "weights": self._weights,
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Network, (self.to_state(),)
+
+    @property
+    def model(self) -> Model:
+        """The trainable form of the network."""
+        if self._model is None:
+            self._model = build_model(self.vectors(), self._weights, self._link_rows)
+        return self._model
+
+    def vectors(self) -> Floats:
+        """Return the embeddings."""
+        self._catch_up()
+        return self._table * np.float32(STEP)
+
+    def update(self, rows: Array, inputs: Inputs, get_loss: Loss, drop: float) -> float:
+        """Add up the gradient of a batch, and return its loss."""
+        given = (inputs.given.astype(np.float32) - ZERO) * np.float32(STEP)
+        links = self._links(inputs, 0, len(rows))
+        scores, backprop = self.model.begin_update((rows, given, links, drop))
+        loss, gradient = get_loss(scores)
+        backprop(gradient)
+        return loss
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        """Apply the gradients."""
+        self.model.finish_update(optimizer)
+        self.model.layers[0].attrs["table"].step(optimizer.learn_rate)
+        self._trained_since_rounding = True
+
+    def embed(self, rows: Array) -> Bytes:
+        """Sum each word's rows of the embeddings into activations."""
+        self._catch_up()
+        summed = self._table.take(rows.T, axis=0).sum(axis=0, dtype=np.int16)
+        return (summed + ZERO).clip(0, 255).astype(np.uint8)
+
+    def predict(self, embedded: Bytes, inputs: Inputs) -> tuple[Bytes, Bytes]:
+        """Return each word's last vector and its scores, both in 8 bits."""
+        self._catch_up()
+        session = self._session = self._session or Session(self._weights, self._link_rows)
+        vectors = np.empty((len(embedded), len(self._weights[0][1])), dtype=np.uint8)
+        scores = np.empty((len(embedded), self.heads.width), dtype=np.uint8)
+        for low, start, end, high in _blocks(inputs.first):
+            block = np.concatenate([embedded[low:high], inputs.given[low:high]], axis=1)
+            outputs = session.run(block, self._links(inputs, low, high))
+            vectors[start:end], scores[start:end] = (x[start - low : end - low] for x in outputs)
+        return vectors, scores
+
+    def _links(self, inputs: Inputs, low: int, high: int) -> Array:
+        """Number the links within a block, and cut those that leave their segment."""
+        first = inputs.first[low:high].copy()
+        first[0] = True
+        bounds = bounds_of(first).astype(np.int32)
+        lengths = bounds[1:] - bounds[:-1]
+        links = np.empty((len(self._offsets) + len(self._named_links), high - low), np.int32)
+        links[: len(self._offsets)] = np.arange(high - low, dtype=np.int32) + self._offsets
+        for row, name in enumerate(self._named_links, len(self._offsets)):
+            links[row] = inputs.links[name][low:high] - low
+        links[(links < bounds[:-1].repeat(lengths)) | (links >= bounds[1:].repeat(lengths))] = -1
+        return links
+
+    def _catch_up(self) -> None:
+        if self._trained_since_rounding:
+            embed, *layers = self.model.layers
+            self._table = _round(embed.attrs["table"].vectors)
+            self._weights = [[np.array(layer.get_param(name)) for name in "Wb"] for layer in layers]
+            self._session, self._trained_since_rounding = None, False
+
+
+def _round(vectors: Floats) -> Array:
+    return np.rint(vectors / STEP).clip(-127, 127).astype(np.int8)
+
+
+def _blocks(first: Bools) -> Iterator[tuple[int, int, int, int]]:
+    """Yield (low, start, end, high): run on low..high, and keep the results of start..end.
+
+    A long segment is cut by its own length alone, so the cuts do not depend on the batch.
+    """
+    if len(first) <= _BLOCK:
+        yield from [(0, 0, len(first), len(first))] * bool(len(first))
+        return
+    bounds = bounds_of(first)
+    low = 0
+    while low < len(first):
+        stop = bounds.searchsorted(low + _BLOCK, "right")
+        high = int(bounds[stop - 1])
+        if high > low:
+            yield low, low, high, high
+        else:
+            high = int(bounds[stop])
+            for start, end in pairwise([*range(low, high, _BLOCK), high]):
+                yield max(start - _HALO, low), start, end, min(end + _HALO, high)
+        low = high

@@ -1,0 +1,107 @@
+"""The fast forward pass: the network of `layers` in 8-bit integers, on ONNX Runtime.
+
+Integer sums are exact, so a word's scores do not depend on what else is in the batch.
+"""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array, Bytes, Floats
+from .layers import STEP, ZERO
+
+SCORE_STEP = 1 / 6
+# Processors without VNNI add pairs of products in 16 bits, which 8-bit weights could overflow.
+_GREATEST_WEIGHT = 63
+_CONTRIB = "com.microsoft"
+
+
+class Session:
+    """A compiled network. It runs on the calling thread, and several threads may share it."""
+
+    def __init__(self, weights: Sequence[Sequence[Floats]], links: list[list[int]]) -> None:
+        # ONNX Runtime's official builds send usage reports unless this is set before they load.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False  # It would keep a plan for every batch length.
+        self._session = onnxruntime.InferenceSession(
+            _Graph(weights, links).serialize(), options, providers=["CPUExecutionProvider"]
+        )
+
+    def run(self, inputs: Bytes, links: Array) -> list[Bytes]:
+        """Return the last layer's vectors and the scores."""
+        return self._session.run(None, {"inputs": inputs, "links": links})
+
+
+class _Graph:
+    def __init__(self, weights: Sequence[Sequence[Floats]], links: list[list[int]]) -> None:
+        self.nodes: list[tuple[str, list[str], str, dict[str, Any]]] = []
+        self.constants: dict[str, Array] = {}
+        self.step, self.zero = self.constant(STEP, np.float32), self.constant(ZERO, np.uint8)
+        vectors = "inputs"
+        for depth, (layer, rows) in enumerate(zip(weights, links)):
+            active = self.node("Clip", vectors, self.zero) if depth else vectors
+            if len(rows) > 1:
+                padding = self.constant(np.full((1, len(layer[0]) // len(rows)), ZERO), np.uint8)
+                linked = self.node("Gather", "links", self.constant(rows, np.int32))
+                padded = self.node("Concat", active, padding, axis=0)
+                active = self.node("Gather", padded, self.node("Transpose", linked))
+            change = self.affine(active, *layer, step=STEP)
+            if depth:
+                scale = (self.step, self.zero)
+                change = self.node(
+                    "QLinearAdd", vectors, *scale, change, *scale, *scale, domain=_CONTRIB
+                )
+            vectors = change
+        active = self.node("Clip", vectors, self.zero)
+        self.outputs = [vectors, self.affine(active, *weights[-1], step=SCORE_STEP)]
+
+    def constant(self, value: Any, dtype: type) -> str:
+        name = f"constant{len(self.constants)}"
+        self.constants[name] = np.asarray(value).astype(dtype)
+        return name
+
+    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        name = f"value{len(self.nodes)}"
+        self.nodes.append((operator, list(inputs), name, attributes))
+        return name
+
+    def affine(self, inputs: str, W: Floats, b: Floats, *, step: float) -> str:
+        """Multiply as a 1x1 convolution, whose kernel is a fifth faster than the matrix one."""
+        scales = np.maximum(np.abs(W).max(axis=0), 1e-3) / _GREATEST_WEIGHT
+        image = self.node(
+            "QLinearConv",
+            self.node("Reshape", inputs, self.constant([1, 1, -1, len(W)], np.int64)),
+            self.step,
+            self.zero,
+            self.constant(np.rint(W / scales).T[:, :, None, None], np.int8),
+            self.constant(scales, np.float32),
+            self.constant(np.zeros(len(b)), np.int8),
+            self.constant(step, np.float32),
+            self.zero,
+            self.constant(np.rint(b / (scales * STEP)), np.int32),
+            domain=_CONTRIB,
+            channels_last=1,
+        )
+        return self.node("Reshape", image, self.constant([-1, len(b)], np.int64))
+
+    def serialize(self) -> bytes:
+        from onnx import TensorProto, helper, numpy_helper
+
+        def matrix(name: str, element: int = TensorProto.UINT8) -> Any:
+            return helper.make_tensor_value_info(name, element, [None, None])
+
+        graph = helper.make_graph(
+            [helper.make_node(op, ins, [out], **extra) for op, ins, out, extra in self.nodes],
+            "network",
+            [matrix("inputs"), matrix("links", TensorProto.INT32)],
+            [matrix(name) for name in self.outputs],
+            [numpy_helper.from_array(value, name) for name, value in self.constants.items()],
+        )
+        opsets = [helper.make_opsetid("", 14), helper.make_opsetid(_CONTRIB, 1)]
+        return helper.make_model(graph, ir_version=8, opset_imports=opsets).SerializeToString()

@@ -1,0 +1,143 @@
+"""A batch of Docs as flat arrays over their words: the tokens that are not whitespace."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from spacy import attrs
+from spacy.tokens import Doc, Span
+
+from ..arrays import Array, Bools, Hashes, Ints, mark
+
+# What stands between a word and the one before it. A Doc's first word starts a paragraph.
+GLUED, SPACE, LINE, PARAGRAPH = range(4)
+
+_LINE_BREAK = re.compile(r"\r\n|[\n\r\v\x85\u2028]")
+_PARAGRAPH_BREAK = re.compile(r"[\f\u2029]")
+
+
+def spacing_of(whitespace: str) -> int:
+    """Classify the whitespace between two words."""
+    if not whitespace:
+        return GLUED
+    if _PARAGRAPH_BREAK.search(whitespace):
+        return PARAGRAPH
+    return min(SPACE + len(_LINE_BREAK.findall(whitespace)), PARAGRAPH)
+
+
+class Words:
+    """The words of several Docs, end to end. Every model reads and writes this numbering.
+
+    Attributes:
+        docs: The Docs, which share one vocab or at least hash strings alike.
+        token_bounds: Where each Doc starts among all tokens, and then their number.
+        doc_bounds: Where each Doc starts among the words, and then their number.
+        positions: Each word's place among all tokens.
+        orths: The hash of each word's text.
+        spacing: GLUED, SPACE, LINE or PARAGRAPH before each word.
+        passes: What each encoder made of this batch, by encoder.
+    """
+
+    def __init__(self, docs: Sequence[Doc]) -> None:
+        self.docs = docs
+        self.token_bounds: Ints = np.array([0, *map(len, docs)]).cumsum()
+        tokens = self.token_columns([attrs.ORTH, attrs.SPACY, attrs.IS_SPACE])
+        is_space = tokens[:, 2] != 0
+        self.positions: Ints = (~is_space).nonzero()[0]
+        self.doc_bounds: Ints = self.positions.searchsorted(self.token_bounds)
+        self.orths: Hashes = tokens[self.positions, 0]
+        spacing = np.zeros(len(self.positions) + 1, dtype=np.int8)
+        spacing[1:] = tokens[self.positions, 1]
+        spaces = is_space.nonzero()[0]
+        for word, orth, doc in zip(
+            self.positions.searchsorted(spaces).tolist(),
+            tokens[spaces, 0].tolist(),
+            (self.token_bounds.searchsorted(spaces, "right") - 1).tolist(),
+            strict=True,
+        ):
+            breaks = spacing_of(docs[doc].vocab.strings[orth]) - SPACE
+            spacing[word] = min(max(spacing[word], SPACE) + breaks, PARAGRAPH)
+        spacing[self.doc_bounds] = PARAGRAPH
+        self.spacing: Array = spacing[:-1]
+        self.passes: dict[Any, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def token_columns(self, attributes: list[int]) -> Hashes:
+        """Read attributes of all tokens, whitespace included, one column each."""
+        arrays = [doc.to_array(attributes) for doc in self.docs] or [np.zeros(0, np.uint64)]
+        return np.concatenate(arrays).reshape(-1, len(attributes))
+
+    def column(self, attribute: int) -> Hashes:
+        """Read one attribute of each word, such as `spacy.attrs.TAG`. Zero means unset."""
+        return self.token_columns([attribute])[self.positions, 0]
+
+    @cached_property
+    def doc_starts(self) -> Bools:
+        """Marks the first word of each Doc."""
+        return mark(self.doc_bounds, len(self) + 1)[:-1]
+
+    @cached_property
+    def paragraph_starts(self) -> Bools:
+        """Marks the first word of each Doc, and each word after a blank line."""
+        return self.spacing == PARAGRAPH
+
+    @cached_property
+    def given_starts(self) -> Array:
+        """The Docs' own sentence boundaries: 1 at a first word, -1 elsewhere, 0 where unset."""
+        tokens = self.token_columns([attrs.SENT_START])[:, 0].astype(np.int8)
+        given = np.append(tokens[self.positions], np.int8(0))
+        # A sentence that opens with whitespace starts at its first word.
+        given[self.positions.searchsorted((tokens == 1).nonzero()[0])] = 1
+        return given[:-1]
+
+    @cached_property
+    def token_indices(self) -> Ints:
+        """Each word's `token.i`."""
+        return self.positions - self.token_bounds[:-1].repeat(np.diff(self.doc_bounds))
+
+    def fingerprint(self, start: int, end: int) -> bytes:
+        """Return all that an encoder reads of a range of words."""
+        return self.orths[start:end].tobytes() + self.spacing[start:end].tobytes()
+
+    def string(self, key: int) -> str:
+        """Return the text behind a hash that one of the Docs holds."""
+        for doc in self.docs:
+            try:
+                return doc.vocab.strings[key]
+            except KeyError:
+                continue
+        raise KeyError(key)
+
+    def add_strings(self, strings: Sequence[str]) -> Hashes:
+        """Add strings to every Doc's vocab, and return their hashes.
+
+        A memory zone forgets what was added inside it, so this is done for every batch.
+        """
+        hashes: list[int] = []
+        for vocab in {id(doc.vocab): doc.vocab for doc in self.docs}.values():
+            hashes = list(map(vocab.strings.add, strings))
+        return np.array(hashes, dtype=np.uint64)
+
+    def texts(self) -> list[str]:
+        """Return the text of each word. This is Python work for each word."""
+        return list(map(self.string, self.orths.tolist()))
+
+    def ranges(self, spans_by_doc: Iterable[Iterable[Span]]) -> tuple[Ints, Ints]:
+        """Turn each Doc's spans into half-open ranges of words, in the order given."""
+        edges = [
+            (offset + span.start, offset + span.end)
+            for offset, spans in zip(self.token_bounds[:-1].tolist(), spans_by_doc, strict=True)
+            for span in spans
+        ]
+        found = self.positions.searchsorted(np.array(edges, dtype=np.int64).reshape(-1, 2))
+        return found[:, 0], found[:, 1]
+
+    def by_doc(self, starts: Ints) -> Iterator[tuple[Doc, slice]]:
+        """Pair each Doc with the slice of the sorted word indices that lies in it."""
+        cuts = pairwise(starts.searchsorted(self.doc_bounds).tolist())
+        return ((doc, slice(*cut)) for doc, cut in zip(self.docs, cuts, strict=True))

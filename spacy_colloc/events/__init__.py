@@ -1,0 +1,1 @@
+"""Quotations, event classes, sources and segments."""

@@ -1,0 +1,1 @@
+"""Classifiers of categorical data, as scikit-learn estimators."""

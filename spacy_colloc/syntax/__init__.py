@@ -1,0 +1,1 @@
+"""What stands in for a parser: sentences, tags, lemmas, chunk heads and main verbs."""

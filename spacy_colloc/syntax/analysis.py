@@ -1,0 +1,205 @@
+"""The analysis of a batch: what its Docs hold already, with the gaps filled by our models."""
+
+from functools import cache, cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from spacy import attrs
+from spacy.strings import get_string_id
+
+from ..arrays import Array, Bools, Hashes, Ints, bounds_of, cover, latest, upcoming
+from ..chunking.brackets import Phrases, shortest_pairs
+from ..chunking.network import voted_brackets
+from ..encoder.network import Network
+from ..encoder.shared import Encoder, EncoderPass, bundled_encoder
+from ..encoder.upper import Evidence
+from ..encoder.words import Words
+from ..weights.bundle import read_model
+from ..weights.format import State
+from . import clauses
+from .lemmas import LOOKED_UP, Lemmatizer
+from .tags import FINITE_VERBS, PROPER_NOUNS, VERBS, penn_numbers, tag_attributes, tag_table
+
+
+class Analyzer(NamedTuple):
+    """The models behind an `Analysis`. Without `clauses`, it finds no main verbs itself."""
+
+    encoder: Encoder
+    lemmatizer: Lemmatizer
+    clauses: Network | None = None
+
+    @classmethod
+    def from_folder(cls, folder: str | Path | None, *, with_clauses: bool = True) -> "Analyzer":
+        """Read a folder of models. None stands for the bundled ones, which are read once."""
+        if folder is None:
+            return bundled_analyzer(with_clauses)
+        return cls(
+            Encoder.from_state(read_model("encoder", folder)),
+            Lemmatizer(read_model("lemmas", folder)),
+            Network(read_model("clauses", folder)) if with_clauses else None,
+        )
+
+    @classmethod
+    def from_state(cls, state: State) -> "Analyzer":
+        """Rebuild what `to_state` described."""
+        network = state["clauses"] and Network(state["clauses"])
+        return cls(Encoder.from_state(state["encoder"]), Lemmatizer(state["lemmas"]), network)
+
+    def to_state(self) -> State:
+        """Describe all three models, so that a saved pipeline needs nothing from this release."""
+        return {
+            "encoder": self.encoder.to_state(),
+            "lemmas": self.lemmatizer.state,
+            "clauses": self.clauses and self.clauses.to_state(),
+        }
+
+
+@cache
+def bundled_analyzer(with_clauses: bool) -> Analyzer:
+    """Return the bundled English models."""
+    if with_clauses:
+        return bundled_analyzer(False)._replace(clauses=Network(read_model("clauses")))
+    return Analyzer(bundled_encoder(), Lemmatizer(read_model("lemmas")))
+
+
+@cache
+def _tag_set(labels: tuple[str, ...]) -> tuple[list[str], Hashes, Hashes]:
+    return sorted({label.rpartition("|")[0] for label in labels}), *tag_attributes(labels)
+
+
+class Analysis:
+    """Arrays over the words of a batch, each worked out when it is first read."""
+
+    def __init__(self, words: Words, analyzer: Analyzer) -> None:
+        self.words, self.analyzer = words, analyzer
+
+    @property
+    def encoded(self) -> EncoderPass:
+        """The encoder's pass."""
+        return self.analyzer.encoder.encode(self.words)
+
+    @cached_property
+    def _given(self) -> Hashes:
+        columns = self.words.token_columns([attrs.LOWER, attrs.TAG, attrs.POS, attrs.LEMMA])
+        return np.ascontiguousarray(columns[self.words.positions].T)
+
+    @property
+    def lowers(self) -> Hashes:
+        """The hash of each word in lower case."""
+        return self._given[0]
+
+    @cached_property
+    def _predicted_tags(self) -> tuple[Hashes, Hashes]:
+        heads = self.analyzer.encoder.network.heads
+        names, tags, universal_tags = _tag_set(tuple(heads.labels["tag"]))
+        self.words.add_strings(names)
+        best = heads.best(self.encoded.scores, "tag")
+        return tags[best], universal_tags[best]
+
+    @cached_property
+    def tags(self) -> Hashes:
+        """The hash of each word's Penn tag."""
+        given = self._given[1]
+        return given if given.all() else np.where(given, given, self._predicted_tags[0])
+
+    @cached_property
+    def universal_tags(self) -> Hashes:
+        """The value of each word's `token.pos`."""
+        given = self._given[2]
+        return given if given.all() else np.where(given, given, self._predicted_tags[1])
+
+    @cached_property
+    def tag_numbers(self) -> Ints:
+        """Each word's place in `PENN`."""
+        return penn_numbers(self.tags)
+
+    def tagged(self, *tags: str) -> Bools:
+        """Mark the words that have one of the Penn tags."""
+        return tag_table(tags)[self.tag_numbers]
+
+    def spelled(self, *forms: str) -> Bools:
+        """Mark the words that have one of a few lower-case forms."""
+        return np.logical_or.reduce([self.lowers == np.uint64(get_string_id(f)) for f in forms])
+
+    @cached_property
+    def lemmas(self) -> Hashes:
+        """The hash of each word's lemma. A proper noun is its own lemma."""
+        given = self._given[3]
+        if given.all():
+            return given
+        lemmas = np.where(self.tagged(*PROPER_NOUNS), self.words.orths, self.lowers)
+        inflected = self.tagged(*LOOKED_UP).nonzero()[0]
+        lemmas[inflected] = self.analyzer.lemmatizer.lemmas(
+            self.words, self.lowers[inflected], self.tag_numbers[inflected]
+        )
+        return np.where(given, given, lemmas)
+
+    @cached_property
+    def chunks(self) -> Phrases:
+        """The encoder's own base noun phrases. A chunker puts its own here."""
+        brackets = voted_brackets([self.analyzer.encoder], self.words)
+        return shortest_pairs(brackets, self.words.paragraph_starts)
+
+    @cached_property
+    def sentence_starts(self) -> Bools:
+        """Marks each sentence's first word. We start one after a blank line, never in a chunk."""
+        given = self.words.given_starts
+        if given.all():
+            return (given == 1) | self.words.doc_starts
+        heads = self.analyzer.encoder.network.heads
+        no, yes = self.encoded.scores[:, heads.columns["start"]].T
+        within_chunk = cover(self.chunks.starts + 1, self.chunks.ends, len(given))
+        predicted = ((yes > no) & ~within_chunk) | self.words.paragraph_starts
+        return np.where(given == 0, predicted, given == 1) | self.words.doc_starts
+
+    @cached_property
+    def sentence_bounds(self) -> Ints:
+        """Where each sentence starts, and then the number of words."""
+        return bounds_of(self.sentence_starts)
+
+    @cached_property
+    def sentence_numbers(self) -> Ints:
+        """The number of each word's sentence."""
+        return self.sentence_starts.cumsum() - 1
+
+    def count_in_sentences(self, marked: Bools) -> Array:
+        """Count each sentence's marked words."""
+        return np.bincount(self.sentence_numbers[marked], minlength=len(self.sentence_bounds) - 1)
+
+    @cached_property
+    def links(self) -> dict[str, Ints]:
+        """For each word: its sentence's ends, and the verb and the clause mark to each side."""
+        links = {
+            "first": self.sentence_bounds[self.sentence_numbers],
+            "last": self.sentence_bounds[self.sentence_numbers + 1] - 1,
+        }
+        verbs = self.tagged(*VERBS, "MD")
+        marks = self.tagged(",", ":", "``", "''", "-LRB-", "-RRB-", "CC", "WDT", "WP", "WRB")
+        for name, marked in [("verb", verbs), ("mark", marks)]:
+            links[f"{name}_before"] = np.append(-1, latest(marked))[:-1]
+            links[f"{name}_after"] = np.append(upcoming(marked), -1)[1:]
+        return links
+
+    def clause_evidence(self) -> Evidence:
+        """Return what the network of main verbs reads."""
+        finite = self.tagged(*FINITE_VERBS)
+        running = finite.cumsum()
+        before = running - finite - (running - finite)[self.links["first"]]
+        after = running[self.links["last"]] - running
+        flags = [finite, before > 0, before > 1, after > 0, after > 1, self.sentence_starts]
+        return Evidence(self.encoded, flags, self.sentence_starts, self.links)
+
+    @cached_property
+    def main_clauses(self) -> clauses.MainClauses:
+        """The main verb and the subject of each sentence."""
+        roles = clauses.given_roles(self.words)
+        if (roles < 0).any() and self.analyzer.clauses is not None:
+            roles = np.where(roles < 0, self.predicted_roles(), roles)
+        return clauses.main_clauses(roles, self.sentence_numbers)
+
+    def predicted_roles(self) -> Array:
+        """Return the role of each word by our network, whatever the Docs hold."""
+        assert self.analyzer.clauses is not None
+        outputs = self.clause_evidence().outputs(self.analyzer.clauses)
+        return clauses.best_roles(outputs, self.sentence_bounds)

@@ -1,0 +1,1 @@
+"""Corpus readers, distillation and scorers. Heavy imports live here."""

@@ -1,0 +1,225 @@
+"""Rewrites of a labelled passage into the forms that users' text takes. Labels stay true."""
+
+import re
+from collections.abc import Callable, Sequence
+from random import Random
+
+import numpy as np
+
+from ..arrays import cover
+from ..encoder.spelling import TREEBANK_ESCAPES
+from ..syntax.clauses import MAIN_VERB, SUBJECT
+from ..syntax.lemmas import Lemmatizer
+from .passages import Passage, as_sentence, concatenate, new_passage
+
+_INSIDE, _OPENS, _CLOSES = range(3)
+_ESCAPES = {bracket: escape for escape, bracket in TREEBANK_ESCAPES.items()}
+_DOUBLE_QUOTES = {'"', "“", "”"}
+_QUOTE_STYLES = ['""', "“”", "“”", "''", "‘’", "«»", "„“", ("``", "''")]
+_SMALL_WORDS = {"a", "an", "the", "of", "in", "on", "to", "for", "and", "at", "by", "as"}
+_ARTICLES = {"a", "an", "the"}
+
+
+def sentences_of(passage: Passage) -> list[Passage]:
+    """Cut a passage at its sentence starts."""
+    return np.split(passage, (passage["start"][1:] == 1).nonzero()[0] + 1)
+
+
+def title_case(word: str, small_words_too: bool) -> str:
+    """Capitalize a word as headlines do."""
+    if word == "n't" or (word in _SMALL_WORDS and not small_words_too):
+        return word
+    return word[:1].upper() + word[1:]
+
+
+class Reworder:
+    """Picks and applies rewrites at random."""
+
+    def __init__(self, random: Random, lemmatizer: Lemmatizer) -> None:
+        self.random, self.lemmatizer = random, lemmatizer
+        self._rewrites: list[tuple[float, Callable[[Passage], Passage]]] = [
+            (0.10, self.present_tense),
+            (0.02, self.scare_quotes),
+            (0.20, self.other_quotes),
+            (0.02, self.pictographs_and_addresses),
+            (0.03, self.unpunctuated),
+            (0.06, lambda passage: _respell(passage, str.lower)),
+            (0.04, lambda passage: _respell(passage, str.upper)),
+            (0.12, self.hard_wrapped),
+        ]
+
+    def __call__(self, passage: Passage, *, is_news: bool) -> Passage:
+        """Return a new passage, most often an unchanged copy."""
+        passage, roll = passage.copy(), self.random.random()
+        if roll < 0.07:
+            return self.headline(passage)
+        if roll < 0.11:
+            return self.fragment(passage)
+        if roll > (0.80 if is_news else 0.97):
+            return treebank_tokens(passage)
+        for share, rewrite in self._rewrites:
+            if self.random.random() < share:
+                passage = rewrite(passage)
+        return passage
+
+    def present_tense(self, passage: Passage) -> Passage:
+        """Put past main verbs into the present, where they look like nouns."""
+        for sentence in sentences_of(passage):
+            verbs = sentence[sentence["role"] == MAIN_VERB]
+            subjects = sentence["tag"][sentence["role"] == SUBJECT]
+            if len(verbs) == len(subjects) == 1 and verbs["tag"][0] == "VBD|VERB":
+                base = self.lemmatizer.lemma(verbs["word"][0], "VBD")
+                if subjects[0].startswith("NN") and base not in ("be", "have"):
+                    singular = not subjects[0].partition("|")[0].endswith("S")
+                    stem = re.sub(r"(?<=[^aeiou])y$", "i", base)
+                    ending = "es" if re.search(r"(s|x|z|ch|sh|o|[^s]i)$", stem) else "s"
+                    place = sentence["role"] == MAIN_VERB
+                    sentence["word"][place] = stem + ending if singular else base
+                    sentence["tag"][place] = "VBZ|VERB" if singular else "VBP|VERB"
+        return passage
+
+    def headline(self, passage: Passage) -> Passage:
+        """Keep the shortest sentence, with no full stop and often with no articles."""
+        sentence = self.present_tense(min(sentences_of(passage), key=len))
+        sentence = self.unpunctuated(sentence)
+        if self.random.random() < 0.6:
+            sentence = _without_articles(sentence)
+        every_word = self.random.random() < 0.5
+        case = self.random.choices(
+            [lambda word: title_case(word, every_word), str.upper, str], [6, 1, 2]
+        )[0]
+        sentence["word"][0] = title_case(sentence["word"][0], True)
+        return as_sentence(_respell(sentence, case))
+
+    def fragment(self, passage: Passage) -> Passage:
+        """Keep a stretch from one chunk to another, or list some chunks, as queries and notes do."""
+        chunks = _chunks(passage)
+        if not chunks:
+            return passage
+        if self.random.random() < 0.35:
+            picked = self.random.sample(chunks, min(len(chunks), self.random.randint(2, 4)))
+            comma = _outsiders([","], ",|PUNCT")
+            parts = [part for start, end in picked for part in (passage[start:end].copy(), comma)]
+            for part in parts[::2]:
+                part["gap"][-1] = ""
+            result = concatenate(parts[:-1])
+        else:
+            first = self.random.randrange(len(chunks))
+            start, end = chunks[first]
+            for _, further in chunks[first + 1 : first + self.random.randint(1, 3)]:
+                between = passage["tag"][end:further]
+                if not any(tag.endswith(("PUNCT", "AUX", "VERB", "SCONJ")) for tag in between):
+                    end = further
+            result = passage[start:end].copy()
+        result["role"] = 0
+        if self.random.random() < 0.7:
+            result = _without_articles(result)
+        return as_sentence(_respell(result, str.lower) if self.random.random() < 0.6 else result)
+
+    def unpunctuated(self, passage: Passage) -> Passage:
+        """Drop the last full stop."""
+        return passage[:-1] if len(passage) > 1 and passage["word"][-1] == "." else passage
+
+    def hard_wrapped(self, passage: Passage) -> Passage:
+        """Break lines at a fixed width."""
+        width, column = self.random.randint(20, 80), 0
+        for index, (word, gap) in enumerate(zip(passage["word"][:-1], passage["gap"])):
+            column += len(word) + len(gap)
+            if column > width and gap:
+                passage["gap"][index], column = "\n", 0
+        return passage
+
+    def other_quotes(self, passage: Passage) -> Passage:
+        """Print double quotation marks in another style."""
+        opening, closing = self.random.choice(_QUOTE_STYLES)
+        for index, (word, tag) in enumerate(zip(passage["word"], passage["tag"])):
+            if word in _DOUBLE_QUOTES:
+                passage["word"][index] = opening if tag.startswith("``") else closing
+        return passage
+
+    def scare_quotes(self, passage: Passage) -> Passage:
+        """Put one modifier inside a chunk in quotation marks."""
+        inner = (passage["chunk"] > 0.5).tolist()
+        places = [
+            index
+            for index, membership in enumerate(inner)
+            if membership == [True, False, False] and passage["tag"][index][:2] in ("JJ", "NN")
+        ]
+        if not places:
+            return passage
+        index = self.random.choice(places)
+        marks = _outsiders(['"', '"'], ["``|PUNCT", "''|PUNCT"])
+        marks["chunk"][:, _INSIDE], marks["gap"] = 1, ["", passage["gap"][index]]
+        passage["gap"][index] = ""
+        parts = [passage[:index], marks[:1], passage[index : index + 1], marks[1:]]
+        return concatenate([*parts, passage[index + 1 :]])
+
+    def pictographs_and_addresses(self, passage: Passage) -> Passage:
+        """Put emoji or a web address before, after or within the passage, outside any chunk."""
+        if self.random.random() < 0.6:
+            emoji = chr(self.random.randint(0x1F300, 0x1F64F))
+            extra = _outsiders([emoji] * self.random.randint(1, 3), "NFP|SYM")
+            extra["gap"][:-1] = ""
+        else:
+            extra = _outsiders([f"https://example.com/{self.random.randrange(999)}"], "ADD|X")
+        passage = self.unpunctuated(passage) if self.random.random() < 0.7 else passage
+        after_chunks = [end for _, end in _chunks(passage) if passage["gap"][end - 1]]
+        place = self.random.choice([0, len(passage), len(passage), *after_chunks[:2]])
+        if place:
+            passage["gap"][place - 1] = " "
+        else:
+            extra["start"][0], passage["start"][0] = 1, 0
+        return concatenate([passage[:place], extra, passage[place:]])
+
+
+def treebank_tokens(passage: Passage) -> Passage:
+    """Tokenize as the Penn Treebank does: hyphenated words whole, and every token spaced."""
+    words, glued = passage["word"], passage["gap"] == ""
+    joiners = (((words == "-") | (words == "/"))[1:-1] & glued[:-2] & glued[1:-1]).nonzero()[0] + 1
+    continues = cover(joiners, joiners + 2, len(passage))
+    for index in continues.nonzero()[0]:
+        part, whole = passage[index], passage[index - 1]
+        part["word"], part["start"] = whole["word"] + part["word"], whole["start"]
+        part["chunk"][_OPENS] = min(whole["chunk"][_OPENS], part["chunk"][_INSIDE])
+        part["role"] = max(part["role"], whole["role"])
+        part["tag"] = part["tag"] if part["chunk"][_CLOSES] > 0.5 else "JJ|ADJ"
+    passage = passage[~np.append(continues[1:], False)]
+    passage["word"] = [
+        ("``" if tag.startswith("``") else "''")
+        if word in _DOUBLE_QUOTES
+        else _ESCAPES.get(word, word).replace("’", "'").replace("—", "--")
+        for word, tag in zip(passage["word"], passage["tag"])
+    ]
+    passage["gap"] = " "
+    return passage
+
+
+def _respell(passage: Passage, spell: Callable[[str], str]) -> Passage:
+    passage["word"] = list(map(spell, passage["word"]))
+    return passage
+
+
+def _outsiders(words: Sequence[str], tags: str | Sequence[str]) -> Passage:
+    passage = new_passage(words)
+    passage["tag"] = tags
+    passage["start"] = passage["role"] = passage["chunk"] = 0
+    return passage
+
+
+def _chunks(passage: Passage) -> list[tuple[int, int]]:
+    """List the chunks that the labels are sure of, less those that open with a possessive."""
+    opens, closes = ((passage["chunk"][:, side] > 0.5).nonzero()[0] for side in (_OPENS, _CLOSES))
+    if len(opens) != len(closes) or (closes < opens).any():
+        return []
+    pairs = zip(opens.tolist(), (closes + 1).tolist(), strict=True)
+    return [pair for pair in pairs if passage["tag"][pair[0]][:3] not in ("POS", "WDT", "PRP")]
+
+
+def _without_articles(passage: Passage) -> Passage:
+    dropped = np.array([word.lower() in _ARTICLES for word in passage["word"]])
+    dropped &= (passage["gap"] == " ") & (passage["chunk"][:, _CLOSES] < 0.5)
+    dropped[-1] = False
+    for index in dropped.nonzero()[0]:
+        article, after = passage["chunk"][index], passage["chunk"][index + 1]
+        after[_OPENS] = min(max(article[_OPENS], after[_OPENS]), after[_INSIDE])
+    return passage[~dropped]
