@@ -1,12 +1,14 @@
-"""Turn the archives into passages: gold ones to learn from, and plain ones to label."""
+"""Turn the archives into labelled articles, gold passages, and plain passages to label."""
 
 import re
 from pathlib import Path
 
 import spacy
+import srsly
 import typer
 
 from spacy_colloc.training import treebanks
+from spacy_colloc.training.articles import event_articles, polnear_articles
 from spacy_colloc.training.passages import (
     detokenize,
     join_up_to,
@@ -20,7 +22,20 @@ GOLD_WORDS = 60
 PLAIN_WORDS = 160
 
 
-def main(archives: Path, corpus: Path) -> None:
+def main(archives: Path, labels: Path, corpus: Path) -> None:
+    convert_articles(archives, labels, corpus / "articles")
+    convert_passages(archives, corpus)
+
+
+def convert_articles(archives: Path, labels: Path, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for part in ("train", "dev"):
+        events = event_articles(labels / f"events-{part}.jsonl", archives)
+        srsly.write_jsonl(folder / f"events-{part}.jsonl", events)
+        srsly.write_jsonl(folder / f"polnear-{part}.jsonl", polnear_articles(archives, part))
+
+
+def convert_passages(archives: Path, corpus: Path) -> None:
     tokenizer = spacy.blank("en").tokenizer
 
     for part, name in [("train", "conll"), ("tune", "conll-dev")]:

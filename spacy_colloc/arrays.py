@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from spacy.strings import get_string_id
 
 Bools = NDArray[np.bool_]
 Ints = NDArray[np.int64]
@@ -90,9 +91,16 @@ def softmax(scores: Array) -> Floats:
 class Lookup:
     """A small table from hashes to numbers, applied to many hashes at once. The default is 0."""
 
-    def __init__(self, table: Mapping[int, int]) -> None:
-        self._keys = np.array([*sorted(table), 2**64 - 1], dtype=np.uint64)
-        self._values = np.array([*(table[key] for key in sorted(table)), 0], dtype=np.int64)
+    def __init__(self, keys: Hashes, values: Ints) -> None:
+        order = keys.argsort()
+        self._keys = np.append(keys[order], np.uint64(2**64 - 1))
+        self._values = np.append(values[order], 0)
+
+    @classmethod
+    def of_strings(cls, table: Mapping[str, int]) -> "Lookup":
+        """Make the table from strings, hashed as spaCy hashes them."""
+        keys = np.array(list(map(get_string_id, table)), dtype=np.uint64)
+        return cls(keys, np.array(list(table.values()), dtype=np.int64))
 
     def __call__(self, keys: Hashes) -> Ints:
         places = self._keys.searchsorted(keys)

@@ -101,3 +101,15 @@ def shortest_pairs(brackets: Brackets, first: Bools) -> Phrases:
 def brackets_of(phrases: Phrases, length: int) -> Brackets:
     """Return the brackets that `shortest_pairs` turns back into these phrases."""
     return Brackets(mark(phrases.starts, length), mark(phrases.ends - 1, length))
+
+
+def matching(predicted: Phrases, gold: Phrases) -> Bools:
+    """Mark the predicted phrases that are gold ones, start and end."""
+    places = gold.starts.searchsorted(predicted.starts)
+    starts, ends = (np.append(edges, -1)[places] for edges in gold)
+    return (starts == predicted.starts) & (ends == predicted.ends)
+
+
+def f_score(predicted: Phrases, gold: Phrases) -> float:
+    """Return the harmonic mean of precision and recall."""
+    return 2 * int(matching(predicted, gold).sum()) / max(len(predicted.starts) + len(gold.starts), 1)

@@ -4,20 +4,18 @@ import re
 from typing import Literal
 
 import numpy as np
-from spacy import attrs
 from spacy.strings import get_string_id
 
 from ..arrays import Bools, Lookup, cover, mark, sum_within
 from ..encoder.spelling import PRINTED
-from ..encoder.words import GLUED, Words
+from ..encoder.words import Words
 from .brackets import Phrases
 
 Possessives = Literal["whole", "split"]
 
 _CLITIC, _APOSTROPHE = 1, 2
-_marker_kinds = Lookup(
-    {get_string_id(form): _CLITIC for form in ("'s", "’s", "'S", "’S")}
-    | {get_string_id(form): _APOSTROPHE for form in ("'", "’")}
+_marker_kinds = Lookup.of_strings(
+    dict.fromkeys(["'s", "’s", "'S", "’S"], _CLITIC) | dict.fromkeys("'’", _APOSTROPHE)
 )
 _PARTNERS = {"(": ")", "[": "]", "{": "}", "“": '”"', "„": "“”", "«": "»", "‹": "›", '"': '"”'}
 _PARTNERS |= {"‘": "’'", "'": "'’"}
@@ -37,8 +35,9 @@ def possessive_markers(words: Words) -> Bools:
     kinds = _marker_kinds(words.orths)
     markers = kinds == _CLITIC
     for word in (kinds == _APOSTROPHE).nonzero()[0].tolist():
-        after_s = word and words.string(int(words.orths[word - 1])).endswith(("s", "S"))
-        markers[word] = after_s and not _leans_right(words, word)
+        before, after = words.around(word)
+        opens_quotation = before == " " != after
+        markers[word] = word > 0 and words.text(word - 1)[-1] in "sS" and not opens_quotation
     return markers
 
 
@@ -64,10 +63,7 @@ def without_half_pairs(phrases: Phrases, words: Words, first: Bools) -> Phrases:
     It takes in the other half if that is the next word and is free, or else breaks at the mark.
     """
     taken = cover(*phrases, len(words))
-    unusual = (taken & (words.column(attrs.IS_ALPHA) == 0)).nonzero()[0]
-    orths = words.orths[unusual].tolist()
-    marked = {orth for orth in set(orths) if _MARK.search(_printed(words, orth))}
-    suspects = [word for word, orth in zip(unusual.tolist(), orths, strict=True) if orth in marked]
+    suspects = list(words.with_marks(_MARK, among=taken))
     if not suspects:
         return phrases
     owners = np.unique(phrases.starts.searchsorted(suspects, "right") - 1)
@@ -97,7 +93,7 @@ def _pieces(words: Words, start: int, end: int) -> list[tuple[int, int]]:
         if breaks:
             ranges += zip([low, *(word + 1 for word in breaks)], [*breaks, high], strict=True)
             continue
-        lexemes = [words.docs[0].vocab[words.string(o)] for o in words.orths[low:high].tolist()]
+        lexemes = [words.docs[0].vocab[words.text(word)] for word in range(low, high)]
         if not all(lexeme.is_stop or lexeme.is_punct for lexeme in lexemes):
             pieces.append((low, high))
     return pieces
@@ -107,30 +103,17 @@ def _unpaired(words: Words, start: int, end: int) -> list[int]:
     """List the words of a range that hold a mark with no partner in it."""
     waiting: list[tuple[str, int]] = []
     stray = []
-    for word, orth in enumerate(words.orths[start:end].tolist(), start):
-        text = _printed(words, orth)
+    for word in range(start, end):
+        text = PRINTED.get(words.text(word), words.text(word))
         for found in _MARK.finditer(text):
-            sign = found.group()
-            before = text[: found.start()]
-            if not before and word and words.spacing[word] == GLUED:
-                before = words.string(int(words.orths[word - 1]))
+            sign, (before, after) = found.group(), words.around(word)
+            before += text[: found.start()]
             if waiting and sign in _PARTNERS[waiting[-1][0]]:
                 waiting.pop()
             elif sign in "\"”" and before[-1:].isdigit():
                 continue  # Inches.
-            elif sign in _PARTNERS and (sign != "'" or _leans_right(words, word)):
+            elif sign in _PARTNERS and (sign != "'" or before == " " != after):
                 waiting.append((sign, word))
             elif sign not in "'’":
                 stray.append(word)
     return sorted({*stray, *(word for _, word in waiting)})
-
-
-def _printed(words: Words, orth: int) -> str:
-    text = words.string(orth)
-    return PRINTED.get(text, text)
-
-
-def _leans_right(words: Words, word: int) -> bool:
-    """Tell whether a mark stands like an opening one: apart from the last word, on the next."""
-    spacing = words.spacing[word : word + 2].tolist()
-    return spacing[0] != GLUED and spacing[1:] == [GLUED]

@@ -23,6 +23,7 @@ class ChunkModel(ABC):
     """Finds brackets. A model learns all at once in `fit`, or step by step in `update`."""
 
     needs_english = False
+    learns_by_steps = False  # True if it is of no use before `update`.
 
     @abstractmethod
     def brackets(self, words: Words) -> Brackets:
@@ -77,7 +78,7 @@ def stored_phrases(words: Words) -> Phrases:
     if len(overlaps):
         raise ValueError(
             f"Two spans of doc.spans[{CHUNKS!r}] overlap at "
-            f"{words.string(int(words.orths[overlaps[0]]))!r}. Base noun phrases cannot nest: "
+            f"{words.text(overlaps[0])!r}. Base noun phrases cannot nest: "
             "keep one of them, for instance with `spacy.util.filter_spans`."
         )
     return phrases

@@ -49,6 +49,8 @@ class NetworkChunker(ChunkModel):
     Tags and sentence starts are learned as side tasks where the training Docs have them.
     """
 
+    learns_by_steps = True
+
     def __init__(self, *, width: int, layers: Sequence[str], separate: bool = False) -> None:
         self._width, self._layers, self._separate = width, layers, separate
         self._encoders: list[Encoder] = []
@@ -122,6 +124,7 @@ class BundledChunker(NetworkChunker):
     """The bundled English network, read on first use. Training goes on from its weights."""
 
     needs_english = True
+    learns_by_steps = False
 
     def __init__(self) -> None:
         super().__init__(width=0, layers=[])
@@ -136,6 +139,19 @@ class BundledChunker(NetworkChunker):
         self._gives_tags = False
 
 
+class SavedNetworkChunker(NetworkChunker):
+    """The network of a trained pipeline, as a member of an ensemble. It is read once, to train."""
+
+    learns_by_steps = False
+
+    def __init__(self, component: Path) -> None:
+        super().__init__(width=0, layers=[])
+        self._component = component
+
+    def fit(self, docs: Sequence[Doc], *, vocabulary: Path | None = None) -> None:
+        self.load_state(loads("basenp_chunker", (self._component / "model").read_bytes())["chunker"])
+
+
 def _targets(words: Words, heads: Heads) -> dict[str, Floats]:
     gold = gold_memberships(words)
     known = gold[:, :1] >= 0
@@ -145,7 +161,7 @@ def _targets(words: Words, heads: Heads) -> dict[str, Floats]:
     if "tag" in heads.labels:
         pairs = (label.rpartition("|") for label in heads.labels["tag"])
         keys = [get_string_id(tag) ^ get_string_id(pos) for tag, _, pos in pairs]
-        numbers = Lookup({key: number for number, key in enumerate(keys, 1)})
+        numbers = Lookup(np.array(keys, dtype=np.uint64), np.arange(len(keys)) + 1)
         given = words.column(attrs.TAG) ^ words.column(attrs.POS)
         targets["tag"] = one_hot(numbers(given) - 1, len(keys))
     return targets

@@ -11,9 +11,11 @@ from spacy.training import Example
 from thinc.api import Optimizer
 
 from ..encoder.shared import Encoder
-from ..encoder.words import Words
+from ..encoder.stored import MAIN_VERBS
+from ..encoder.words import Words, batches
 from ..syntax.analysis import Analysis, Analyzer
 from ..syntax.attributes import ATTRIBUTES, write_attributes
+from ..syntax.clauses import store_main_clauses
 from ..weights.format import ModelFileError, State, dumps, loads
 
 Scorer = Callable[..., dict[str, Any]]
@@ -47,20 +49,6 @@ def training_docs(
     return labelled
 
 
-def batches(docs: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
-    """Group Docs by their number of tokens. A long Doc ends its batch."""
-    batch: list[Doc] = []
-    size = 0
-    for doc in docs:
-        batch.append(doc)
-        size += len(doc)
-        if size >= _BATCH_TOKENS or len(batch) >= most_docs:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
 class WordsPipe(Pipe):
     """A pipe that works on the words of a batch at once."""
 
@@ -87,7 +75,7 @@ class WordsPipe(Pipe):
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         """Annotate a stream of Docs in batches."""
-        for docs in batches(stream, batch_size):
+        for docs in batches(stream, _BATCH_TOKENS, batch_size):
             try:
                 self._run(docs)
             except Exception as error:
@@ -118,10 +106,13 @@ class WordsPipe(Pipe):
         # A tagger's attribute ruler gives the universal tags, and does not declare it.
         return assigned | ({"token.pos"} if "token.tag" in assigned else set())
 
-    def write_analysis(self, analysis: Analysis) -> None:
+    def write_analysis(self, analysis: Analysis, *, with_main_verbs: bool = False) -> None:
         """Fill in the tags, lemmas and sentence starts that no one else gives."""
         later = self.assigned_later()
         write_attributes(analysis, [name for name in ATTRIBUTES if name not in later])
+        # The main verbs spare later pipes and the vectorizer a network's pass.
+        if with_main_verbs and not all(MAIN_VERBS in doc.spans for doc in analysis.words.docs):
+            store_main_clauses(analysis.words, analysis.main_clauses)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         """Serialize the pipe's models."""

@@ -39,11 +39,11 @@ def build_model(table: Floats, weights: Sequence[Sequence[Floats]], links: list[
 
 
 def _sum_rows(values: Floats, targets: Array, count: int) -> Floats:
-    """Add each row of values into the row that its target names."""
+    """Add each row of values into the rows that the same row of targets names."""
     from scipy.sparse import csc_array  # Only training pays for this import.
 
-    ones = np.ones(len(targets), dtype=np.float32)
-    return csc_array((ones, targets, np.arange(len(targets) + 1)), (count, len(targets))) @ values
+    ones, starts = np.ones(targets.size, np.float32), np.arange(0, targets.size + 1, targets.shape[1])
+    return csc_array((ones, targets.ravel(), starts), (count, len(targets))) @ values
 
 
 class SparseTable:
@@ -80,9 +80,9 @@ def _embed(
     scale = kept * np.float32(1 / (1 - drop))
 
     def backprop(d_vectors: Floats) -> None:
-        d_summed = (d_vectors * scale)[:, : summed.shape[1]].repeat(rows.shape[1], axis=0)
-        used, places = np.unique(rows.ravel(), return_inverse=True)
-        table.pending.append((used, _sum_rows(d_summed, places, len(used))))
+        d_summed = (d_vectors * scale)[:, : summed.shape[1]]
+        used, places = np.unique(rows, return_inverse=True)
+        table.pending.append((used, _sum_rows(d_summed, places.reshape(rows.shape), len(used))))
 
     return Flow(vectors * scale, links), backprop
 
@@ -117,7 +117,7 @@ def _convolve(model: Model, flow: Flow, is_train: bool) -> tuple[Flow, Backprop]
     def backprop(d_outputs: Floats) -> Floats:
         d_outputs = d_outputs * (np.abs(outputs) < LIMIT)
         d_linked = affine_backprop(d_outputs).reshape(-1, width)
-        d_inputs = _sum_rows(d_linked, linked, count + 1)[:-1]
+        d_inputs = _sum_rows(d_linked, linked[:, None], count + 1)[:-1]
         if not first:
             d_inputs *= inputs > 0
             d_inputs += d_outputs

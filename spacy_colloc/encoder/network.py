@@ -71,19 +71,22 @@ class Network:
         cls, table: Floats, given_width: int, width: int, layers: Sequence[str], heads: Heads
     ) -> "Network":
         """Start a network from embeddings and random weights."""
-
-        def affine(inputs: int, outputs: int, gain: float) -> list[Floats]:
-            weights = np.random.normal(0, gain / inputs**0.5, (inputs, outputs))
-            return [weights.astype(np.float32), np.zeros(outputs, dtype=np.float32)]
-
         first, *others = (1 + len(layer.split()) for layer in layers)
         weights = [
-            affine(first * (table.shape[1] + given_width), width, 0.8),
-            *(affine(links * width, width, 0.5) for links in others),
-            affine(width, heads.width, 0.2),
+            _random_layer(first * (table.shape[1] + given_width), width, 0.8),
+            *(_random_layer(links * width, width, 0.5) for links in others),
+            _random_layer(width, heads.width, 0.2),
         ]
         state = {"layers": list(layers), "heads": heads.labels, "weights": weights}
         return cls(state | {"table": _round(table)})
+
+    def with_new_ends(self, old_inputs: int, new_inputs: int, heads: Heads) -> "Network":
+        """Copy a network whose first layer has no links, renewing its last inputs and its heads."""
+        state = self.to_state()
+        (W, b), *middle, _ = state["weights"]
+        W = np.concatenate([W[: len(W) - old_inputs], np.zeros((new_inputs, len(b)), np.float32)])
+        weights = [[W, b], *middle, _random_layer(len(b), heads.width, 0.2)]
+        return Network(state | {"weights": weights, "heads": heads.labels})
 
     def to_state(self) -> State:
         """Return what the constructor takes."""
@@ -162,6 +165,11 @@ class Network:
             self._table = _round(embed.attrs["table"].vectors)
             self._weights = [[np.array(layer.get_param(name)) for name in "Wb"] for layer in layers]
             self._session, self._trained_since_rounding = None, False
+
+
+def _random_layer(inputs: int, outputs: int, gain: float) -> list[Floats]:
+    weights = np.random.normal(0, gain / inputs**0.5, (inputs, outputs))
+    return [weights.astype(np.float32), np.zeros(outputs, dtype=np.float32)]
 
 
 def _round(vectors: Floats) -> Array:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,15 @@ from spacy import attrs
 from spacy.tokens import Doc, Span
 
 from ..arrays import Array, Bools, Hashes, Ints, mark
+from .spelling import PRINTED
 
 # What stands between a word and the one before it. A Doc's first word starts a paragraph.
 GLUED, SPACE, LINE, PARAGRAPH = range(4)
 
+_ATTRIBUTES = [
+    *(attrs.ORTH, attrs.LOWER, attrs.SPACY, attrs.IS_SPACE, attrs.IS_ALPHA),
+    *(attrs.TAG, attrs.POS, attrs.LEMMA, attrs.SENT_START, attrs.HEAD, attrs.DEP),
+]
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\x85\u2028]")
 _PARAGRAPH_BREAK = re.compile(r"[\f\u2029]")
 
@@ -33,6 +38,7 @@ class Words:
 
     Attributes:
         docs: The Docs, which share one vocab or at least hash strings alike.
+        tokens: The attributes of all tokens, whitespace included, as they were at the start.
         token_bounds: Where each Doc starts among all tokens, and then their number.
         doc_bounds: Where each Doc starts among the words, and then their number.
         positions: Each word's place among all tokens.
@@ -44,17 +50,19 @@ class Words:
     def __init__(self, docs: Sequence[Doc]) -> None:
         self.docs = docs
         self.token_bounds: Ints = np.array([0, *map(len, docs)]).cumsum()
-        tokens = self.token_columns([attrs.ORTH, attrs.SPACY, attrs.IS_SPACE])
-        is_space = tokens[:, 2] != 0
+        arrays = [doc.to_array(_ATTRIBUTES) for doc in docs] or [np.zeros(0, np.uint64)]
+        table = np.concatenate(arrays).reshape(-1, len(_ATTRIBUTES))
+        self.tokens: dict[int, Hashes] = dict(zip(_ATTRIBUTES, table.T.copy(), strict=True))
+        is_space = self.tokens[attrs.IS_SPACE] != 0
         self.positions: Ints = (~is_space).nonzero()[0]
         self.doc_bounds: Ints = self.positions.searchsorted(self.token_bounds)
-        self.orths: Hashes = tokens[self.positions, 0]
+        self.orths: Hashes = self.column(attrs.ORTH)
         spacing = np.zeros(len(self.positions) + 1, dtype=np.int8)
-        spacing[1:] = tokens[self.positions, 1]
+        spacing[1:] = self.column(attrs.SPACY)
         spaces = is_space.nonzero()[0]
         for word, orth, doc in zip(
             self.positions.searchsorted(spaces).tolist(),
-            tokens[spaces, 0].tolist(),
+            self.tokens[attrs.ORTH][spaces].tolist(),
             (self.token_bounds.searchsorted(spaces, "right") - 1).tolist(),
             strict=True,
         ):
@@ -67,14 +75,9 @@ class Words:
     def __len__(self) -> int:
         return len(self.positions)
 
-    def token_columns(self, attributes: list[int]) -> Hashes:
-        """Read attributes of all tokens, whitespace included, one column each."""
-        arrays = [doc.to_array(attributes) for doc in self.docs] or [np.zeros(0, np.uint64)]
-        return np.concatenate(arrays).reshape(-1, len(attributes))
-
     def column(self, attribute: int) -> Hashes:
         """Read one attribute of each word, such as `spacy.attrs.TAG`. Zero means unset."""
-        return self.token_columns([attribute])[self.positions, 0]
+        return self.tokens[attribute][self.positions]
 
     @cached_property
     def doc_starts(self) -> Bools:
@@ -89,7 +92,7 @@ class Words:
     @cached_property
     def given_starts(self) -> Array:
         """The Docs' own sentence boundaries: 1 at a first word, -1 elsewhere, 0 where unset."""
-        tokens = self.token_columns([attrs.SENT_START])[:, 0].astype(np.int8)
+        tokens = self.tokens[attrs.SENT_START].astype(np.int8)
         given = np.append(tokens[self.positions], np.int8(0))
         # A sentence that opens with whitespace starts at its first word.
         given[self.positions.searchsorted((tokens == 1).nonzero()[0])] = 1
@@ -123,6 +126,26 @@ class Words:
             hashes = list(map(vocab.strings.add, strings))
         return np.array(hashes, dtype=np.uint64)
 
+    def with_marks(self, marks: re.Pattern[str], among: Bools | bool = True) -> dict[int, str]:
+        """Map each word in which a pattern of punctuation occurs to its text as printed."""
+        candidates = ((self.column(attrs.IS_ALPHA) == 0) & among).nonzero()[0]
+        orths = self.orths[candidates].tolist()
+        texts = {orth: self.string(orth) for orth in set(orths)}
+        printed = ((orth, PRINTED.get(text, text)) for orth, text in texts.items())
+        found = {orth: text for orth, text in printed if marks.search(text)}
+        hits = compress(zip(candidates.tolist(), orths), map(found.__contains__, orths))
+        return {word: found[orth] for word, orth in hits}
+
+    def text(self, word: int) -> str:
+        """Return the text of one word."""
+        return self.string(self.orths.item(word))
+
+    def around(self, word: int) -> tuple[str, str]:
+        """Return the character on each side of a word. Any whitespace or edge gives a space."""
+        glued = (self.spacing[word : word + 2] == GLUED).tolist()
+        before = self.text(word - 1)[-1] if glued[0] else " "
+        return before, self.text(word + 1)[0] if glued[1:] == [True] else " "
+
     def texts(self) -> list[str]:
         """Return the text of each word. This is Python work for each word."""
         return list(map(self.string, self.orths.tolist()))
@@ -141,3 +164,19 @@ class Words:
         """Pair each Doc with the slice of the sorted word indices that lies in it."""
         cuts = pairwise(starts.searchsorted(self.doc_bounds).tolist())
         return ((doc, slice(*cut)) for doc, cut in zip(self.docs, cuts, strict=True))
+
+
+def batches(
+    docs: Iterable[Doc], most_tokens: int, most_docs: int | None = None
+) -> Iterator[list[Doc]]:
+    """Group Docs by their number of tokens. A long Doc ends its batch."""
+    batch: list[Doc] = []
+    size = 0
+    for doc in docs:
+        batch.append(doc)
+        size += len(doc)
+        if size >= most_tokens or len(batch) == most_docs:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -80,14 +80,9 @@ class Analysis:
         return self.analyzer.encoder.encode(self.words)
 
     @cached_property
-    def _given(self) -> Hashes:
-        columns = self.words.token_columns([attrs.LOWER, attrs.TAG, attrs.POS, attrs.LEMMA])
-        return np.ascontiguousarray(columns[self.words.positions].T)
-
-    @property
     def lowers(self) -> Hashes:
         """The hash of each word in lower case."""
-        return self._given[0]
+        return self.words.column(attrs.LOWER)
 
     @cached_property
     def _predicted_tags(self) -> tuple[Hashes, Hashes]:
@@ -100,13 +95,13 @@ class Analysis:
     @cached_property
     def tags(self) -> Hashes:
         """The hash of each word's Penn tag."""
-        given = self._given[1]
+        given = self.words.column(attrs.TAG)
         return given if given.all() else np.where(given, given, self._predicted_tags[0])
 
     @cached_property
     def universal_tags(self) -> Hashes:
         """The value of each word's `token.pos`."""
-        given = self._given[2]
+        given = self.words.column(attrs.POS)
         return given if given.all() else np.where(given, given, self._predicted_tags[1])
 
     @cached_property
@@ -125,7 +120,7 @@ class Analysis:
     @cached_property
     def lemmas(self) -> Hashes:
         """The hash of each word's lemma. A proper noun is its own lemma."""
-        given = self._given[3]
+        given = self.words.column(attrs.LEMMA)
         if given.all():
             return given
         lemmas = np.where(self.tagged(*PROPER_NOUNS), self.words.orths, self.lowers)
@@ -191,9 +186,14 @@ class Analysis:
         return Evidence(self.encoded, flags, self.sentence_starts, self.links)
 
     @cached_property
+    def given_roles(self) -> Array:
+        """Each word's role by what its Doc holds, or -1."""
+        return clauses.given_roles(self.words)
+
+    @cached_property
     def main_clauses(self) -> clauses.MainClauses:
         """The main verb and the subject of each sentence."""
-        roles = clauses.given_roles(self.words)
+        roles = self.given_roles
         if (roles < 0).any() and self.analyzer.clauses is not None:
             roles = np.where(roles < 0, self.predicted_roles(), roles)
         return clauses.main_clauses(roles, self.sentence_numbers)

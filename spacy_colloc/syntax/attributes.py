@@ -25,20 +25,19 @@ ATTRIBUTES = {
 def write_attributes(analysis: Analysis, names: Collection[str]) -> None:
     """Fill in the named `ATTRIBUTES` wherever they are unset."""
     words = analysis.words
-    ids = [ATTRIBUTES[name] for name in names]
-    orths, *columns = np.ascontiguousarray(words.token_columns([attrs.ORTH, *ids]).T)
-    unset = {attribute: old for attribute, old in zip(ids, columns, strict=True) if not old.all()}
+    old = {ATTRIBUTES[name]: words.tokens[ATTRIBUTES[name]] for name in names}
     new = {
-        attribute: np.where(old, old, _values(analysis, attribute, orths))
-        for attribute, old in unset.items()
+        attribute: np.where(values, values, _values(analysis, attribute))
+        for attribute, values in old.items()
+        if not values.all()
     }
     _write(words, new)
 
 
-def _values(analysis: Analysis, attribute: int, orths: Hashes) -> Hashes:
+def _values(analysis: Analysis, attribute: int) -> Hashes:
     """Return an attribute's value for every token, whitespace included."""
     words = analysis.words
-    values = orths.copy()
+    values = words.tokens[attrs.ORTH].copy()
     if attribute == attrs.LEMMA:
         values[words.positions] = analysis.lemmas
     elif attribute == attrs.TAG:
@@ -49,7 +48,7 @@ def _values(analysis: Analysis, attribute: int, orths: Hashes) -> Hashes:
         values[words.positions] = analysis.universal_tags
     else:
         # Whitespace ends the sentence before it, or opens the Doc's first.
-        starts = np.full(len(orths) + 1, -1)
+        starts = np.full(len(values) + 1, -1)
         starts[words.positions[analysis.sentence_starts & (words.given_starts == 0)]] = 1
         starts[words.positions[words.doc_starts]] = -1
         starts[words.token_bounds] = 1
@@ -82,7 +81,7 @@ def chunk_heads(analysis: Analysis, chunks: Phrases) -> Ints:
 def write_heads(words: Words, chunks: Phrases, heads: Ints) -> None:
     """Attach each chunk's tokens to its head, which makes `chunk.root` right without a parse."""
     starts, ends = words.positions[chunks.starts], words.positions[chunks.ends - 1] + 1
-    old, relations = words.token_columns([attrs.HEAD, attrs.DEP]).T
+    old, relations = words.tokens[attrs.HEAD], words.tokens[attrs.DEP]
     offsets = np.zeros(len(old), dtype=np.int64)
     inside = cover(starts, ends, len(old)).nonzero()[0]
     offsets[inside] = words.positions[heads].repeat(ends - starts) - inside

@@ -18,7 +18,7 @@ MAIN_VERB, SUBJECT = 1, 2
 HEADS = Heads({"role": ROLES})
 _LEAST_MASS = 0.3  # With less probability in the whole sentence, no word has the role.
 _RELATIONS = {"ROOT": 1, "root": 1, "cop": 2, "nsubj": 3, "nsubjpass": 3, "nsubj:pass": 3}
-_relation_numbers = Lookup({get_string_id(name): kind for name, kind in _RELATIONS.items()})
+_relation_numbers = Lookup.of_strings(_RELATIONS)
 
 
 class MainClauses(NamedTuple):
@@ -33,7 +33,7 @@ def given_roles(words: Words) -> Array:
     groups = [stored(doc, MAIN_VERBS) for doc in words.docs]
     has_group = np.array([group is not None for group in groups], dtype=bool)
     roles = np.where(has_group, 0, -1).repeat(np.diff(words.doc_bounds))
-    if not has_group.all() and any(doc.has_annotation("DEP") for doc in words.docs):
+    if not has_group.all() and words.tokens[attrs.DEP].any():
         roles = np.where(roles < 0, _parsed_roles(words), roles)
     spans = [list(group or ()) for group in groups]
     roles[words.ranges(spans)[0]] = [ROLES.index(span.label_) for own in spans for span in own]
@@ -41,7 +41,7 @@ def given_roles(words: Words) -> Array:
 
 
 def _parsed_roles(words: Words) -> Array:
-    relations, offsets, pos = words.token_columns([attrs.DEP, attrs.HEAD, attrs.POS]).T
+    relations, offsets, pos = (words.tokens[each] for each in (attrs.DEP, attrs.HEAD, attrs.POS))
     kinds = _relation_numbers(relations)
     heads = np.arange(len(kinds)) + offsets.astype(np.int64)
     below_root = kinds[heads] == 1

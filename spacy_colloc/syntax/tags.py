@@ -26,7 +26,7 @@ PENN = (
     *"$ CC CD DT EX IN MD PDT POS PRP PRP$ RP SYM TO UH WDT WP WP$ WRB".split(),
 )
 
-penn_numbers = Lookup({get_string_id(tag): number for number, tag in enumerate(PENN)})
+penn_numbers = Lookup.of_strings({tag: number for number, tag in enumerate(PENN)})
 
 
 @cache

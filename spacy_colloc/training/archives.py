@@ -19,7 +19,6 @@ _MEMBERS = {
     "senseval": r"\w+\.pos",
     "treebank": r"raw/wsj_0(0\d\d|1[0-5]\d|16[0-4])",
 }
-ARCHIVES = tuple(_MEMBERS)
 
 
 def read_archive(folder: Path, name: str) -> dict[str, bytes]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from random import Random
 
 import numpy as np
@@ -17,6 +18,11 @@ _ESCAPES = {bracket: escape for escape, bracket in TREEBANK_ESCAPES.items()}
 _DOUBLE_QUOTES = {'"', "“", "”"}
 _QUOTE_STYLES = ['""', "“”", "“”", "''", "‘’", "«»", "„“", ("``", "''")]
 _SMALL_WORDS = {"a", "an", "the", "of", "in", "on", "to", "for", "and", "at", "by", "as"}
+_GIVING = set(
+    """give gives gave given giving send sends sent sending offer offers offered offering sell sells
+    sold pay pays paid lend lent hand handed show showed bring brought grant granted award awarded
+    promised owed teach taught buy bought""".split()
+)
 _ARTICLES = {"a", "an", "the"}
 
 
@@ -37,8 +43,13 @@ class Reworder:
 
     def __init__(self, random: Random, lemmatizer: Lemmatizer) -> None:
         self.random, self.lemmatizer = random, lemmatizer
+        forms = lemmatizer.state["base_forms"]
+        self._nouns_and_verbs = sorted(set(forms["NN"]) & set(forms["VB"]))
         self._rewrites: list[tuple[float, Callable[[Passage], Passage]]] = [
+            (0.60, self.dative_shift),
+            (0.08, self.clipped),
             (0.10, self.present_tense),
+            (0.08, self.without_commas),
             (0.02, self.scare_quotes),
             (0.20, self.other_quotes),
             (0.02, self.pictographs_and_addresses),
@@ -62,7 +73,41 @@ class Reworder:
                 passage = rewrite(passage)
         return passage
 
-    def present_tense(self, passage: Passage) -> Passage:
+    def dative_shift(self, passage: Passage) -> Passage:
+        """Turn "gave money to the poor" into "gave the poor money", where two chunks touch."""
+        if _GIVING.isdisjoint(passage["word"]):
+            return passage
+        for (start, end), (other, stop) in pairwise(_chunks(passage)):
+            words = passage["word"]
+            is_dative = other == end + 1 and words[end] in ("to", "for") and start > 0
+            if is_dative and words[start - 1] in _GIVING:
+                gift, taker = passage[start:end].copy(), passage[other:stop].copy()
+                gift["gap"][-1], taker["gap"][-1] = taker["gap"][-1], " "
+                gift = _without_articles(gift) if gift["tag"][-1].startswith("NNS") else gift
+                return concatenate([passage[:start], taker, gift, passage[stop:]])
+        return passage
+
+    def clipped(self, passage: Passage) -> Passage:
+        """End the first sentence soon after its main verb, since news has few short sentences."""
+        sentence = sentences_of(passage)[0]
+        verbs = (sentence["role"] == MAIN_VERB).nonzero()[0]
+        ends = [end for start, end in _chunks(sentence) if len(verbs) and verbs[0] < start]
+        if not ends or any(tag.endswith(("PUNCT", "SCONJ")) for tag in sentence["tag"][verbs[0] : ends[0]]):
+            return passage
+        sentence = concatenate([sentence[: ends[0]], _outsiders(["."], ".|PUNCT")])
+        sentence["gap"][-2] = ""
+        return self.present_tense(sentence, with_any_verb=self.random.random() < 0.4)
+
+    def without_commas(self, passage: Passage) -> Passage:
+        """Drop the commas between chunks, as in "By then prices had doubled"."""
+        dropped = (passage["word"] == ",") & (passage["chunk"][:, _INSIDE] < 0.1)
+        dropped &= (passage["gap"] == " ") & (passage["start"] != 1)
+        # Only up to the first subject: in a list or an apposition, nothing else would tell.
+        dropped[max((passage["role"] == SUBJECT).argmax(), 1) :] = dropped[0] = False
+        passage["gap"][:-1][dropped[1:]] = " "
+        return passage[~dropped]
+
+    def present_tense(self, passage: Passage, *, with_any_verb: bool = False) -> Passage:
         """Put past main verbs into the present, where they look like nouns."""
         for sentence in sentences_of(passage):
             verbs = sentence[sentence["role"] == MAIN_VERB]
@@ -70,6 +115,7 @@ class Reworder:
             if len(verbs) == len(subjects) == 1 and verbs["tag"][0] == "VBD|VERB":
                 base = self.lemmatizer.lemma(verbs["word"][0], "VBD")
                 if subjects[0].startswith("NN") and base not in ("be", "have"):
+                    base = self.random.choice(self._nouns_and_verbs or [base]) if with_any_verb else base
                     singular = not subjects[0].partition("|")[0].endswith("S")
                     stem = re.sub(r"(?<=[^aeiou])y$", "i", base)
                     ending = "es" if re.search(r"(s|x|z|ch|sh|o|[^s]i)$", stem) else "s"

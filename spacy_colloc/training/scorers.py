@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,17 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..chunking import conventions
-from ..chunking.brackets import Phrases
+from ..chunking.brackets import Phrases, matching
 from ..chunking.model import stored_phrases
-from ..encoder.stored import CHUNKS, EVENT_CLASSES, MAIN_VERBS, stored
+from ..encoder.stored import ATTRIBUTIONS, CHUNKS, EVENT_CLASSES, MAIN_VERBS, stored
 from ..encoder.words import Words
+from ..events.attributions import read_attributions
 
 Scores = dict[str, Any]
+
+# The key in a reference Doc's `user_data` of its attributions before they were fitted to tokens.
+EXACT_ATTRIBUTIONS = "attribution_offsets"
+_PARTS = ("source", "cue", "content")
 
 
 def _prf(prefix: str, score: PRFScore) -> Scores:
@@ -25,9 +30,8 @@ def _prf(prefix: str, score: PRFScore) -> Scores:
 
 def phrase_score(predicted: Phrases, gold: Phrases) -> PRFScore:
     """Count the phrases that match exactly, as `conlleval` does."""
-    score = PRFScore()
-    score.score_set(*(set(zip(*(e.tolist() for e in side))) for side in (predicted, gold)))
-    return score
+    right = int(matching(predicted, gold).sum())
+    return PRFScore(tp=right, fp=len(predicted.starts) - right, fn=len(gold.starts) - right)
 
 
 def _in_characters(phrases: Phrases, words: Words) -> Phrases:
@@ -110,6 +114,54 @@ def score_events(examples: Iterable[Example], **_: Any) -> Scores:
     return class_scores(pair for example in examples for pair in class_pairs(example.x, example.y))
 
 
+def _characters(spans: Iterable[Span | None]) -> set[int]:
+    return {place for span in spans if span for place in range(span.start_char, span.end_char)}
+
+
+def attribution_parts(doc: Doc) -> list[dict[str, set[int]]]:
+    """Give the characters of each attribution's source, cue and content."""
+    exact = doc.user_data.get(EXACT_ATTRIBUTIONS)
+    if exact is not None:
+        return [
+            {part: {place for edges in record[part] for place in range(*edges)} for part in _PARTS}
+            for record in exact
+        ]
+    return [
+        dict(zip(_PARTS, map(_characters, [[each.source], [each.cue], each.content]), strict=True))
+        for each in read_attributions(doc) or ()
+    ]
+
+
+def _same_record(guess: Mapping[str, set[int]], gold: Mapping[str, set[int]]) -> bool:
+    shared = len(guess["content"] & gold["content"])
+    if not shared or 2 * shared < len(guess["content"] | gold["content"]):
+        return False
+    return bool(guess["source"] & gold["source"]) or not (guess["source"] or gold["source"])
+
+
+def score_attributions(examples: Iterable[Example], **_: Any) -> Scores:
+    """Give F by characters for sources, cues and content, and F for whole records.
+
+    A record is right if its content has half of the union in common with a gold one's, and their
+    sources overlap or both have none.
+    """
+    scores = {name: PRFScore() for name in (*_PARTS, "attribution")}
+    for example in examples:
+        if ATTRIBUTIONS not in example.reference.spans:
+            continue
+        guessed, gold = attribution_parts(example.predicted), attribution_parts(example.reference)
+        for part in _PARTS:
+            scores[part].score_set(*(set().union(*(r[part] for r in side)) for side in (guessed, gold)))
+        unmatched = list(gold)
+        for guess in guessed:
+            match = next((record for record in unmatched if _same_record(guess, record)), None)
+            if match:
+                unmatched.remove(match)
+        right = len(gold) - len(unmatched)
+        scores["attribution"] += PRFScore(tp=right, fp=len(guessed) - right, fn=len(unmatched))
+    return {key: value for name, score in scores.items() for key, value in _prf(name, score).items()}
+
+
 def _registered(scorer: Callable[..., Scores]) -> Callable[[], Callable[..., Scores]]:
     return lambda: scorer
 
@@ -117,3 +169,4 @@ def _registered(scorer: Callable[..., Scores]) -> Callable[[], Callable[..., Sco
 create_chunk_scorer = _registered(score_chunks)
 create_main_verb_scorer = _registered(score_main_verbs)
 create_event_scorer = _registered(score_events)
+create_attribution_scorer = _registered(score_attributions)

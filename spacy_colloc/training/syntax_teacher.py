@@ -51,12 +51,17 @@ def _targets(passage: Passage, heads: Heads) -> dict[str, Floats]:
     }
 
 
+def memberships_of(teacher: Teacher, scores: Floats) -> Floats:
+    """Return the probabilities that each word is inside a chunk, opens one and closes one."""
+    return teacher.heads.probabilities(scores, "chunk") @ _MEMBERSHIP
+
+
 def fill_in(teacher: Teacher, passages: Sequence[Passage], progress: str | None = None) -> None:
     """Give the passages the teacher's label wherever they have none."""
     heads, tags = teacher.heads, np.array(teacher.heads.labels["tag"], dtype=object)
     for passage, scores in zip(passages, teacher.predict(passages, progress), strict=True):
         best = {name: heads.best(scores, name) for name in heads.labels}
-        best["chunk"] = heads.probabilities(scores, "chunk") @ _MEMBERSHIP
+        best["chunk"] = memberships_of(teacher, scores)
         best["start"][0] = 1
         passage["tag"] = np.where(passage["tag"] == "", tags[best["tag"]], passage["tag"])
         for field in ("chunk", "start", "role"):

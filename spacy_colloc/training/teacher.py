@@ -35,7 +35,7 @@ class Teacher:
             "hidden_dropout_prob": 0.0,
             "attention_probs_dropout_prob": 0.0,
         }
-        self.model = AutoModelForTokenClassification.from_pretrained(source, **(settings or {}))
+        self.model = AutoModelForTokenClassification.from_pretrained(source, use_safetensors=True, **(settings or {}))
         self.tokenizer = AutoTokenizer.from_pretrained(source)
         self.heads = heads or Heads(dict(self.model.config.word_heads))
         self._pieces = cache(self._split)

@@ -1,0 +1,48 @@
+"""The words that patterns are matched against, as flat columns."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..arrays import Bools, Hashes, Ints, mark
+from ..syntax.analysis import Analysis
+
+COLUMNS = ("ORTH", "LOWER", "TAG", "POS", "LEMMA")
+
+
+class Table(NamedTuple):
+    """The words of the units to classify, end to end. A unit is one sentence or several.
+
+    Attributes:
+        columns: The hashes of each of `COLUMNS`.
+        first: Marks the first word of each sentence and unit. No match crosses one.
+        main_verbs: Marks the main verbs.
+        targets: Marks the words that `TARGET` matches.
+        units: The number of each word's unit.
+        unit_count: The number of units, of which some may have no words.
+        string: Gives the text behind a hash.
+    """
+
+    columns: dict[str, Hashes]
+    first: Bools
+    main_verbs: Bools
+    targets: Bools
+    units: Ints
+    unit_count: int
+    string: Callable[[int], str]
+
+
+def sentence_table(analysis: Analysis, *, with_main_verbs: bool = True) -> Table:
+    """Make each sentence a unit, with its main verb as the target."""
+    words = analysis.words
+    columns = [words.orths, analysis.lowers, analysis.tags, analysis.universal_tags, analysis.lemmas]
+    verbs = analysis.main_clauses.verbs if with_main_verbs else analysis.sentence_bounds[:0]
+    main_verbs = mark(verbs[verbs >= 0], len(words))
+    return Table(
+        dict(zip(COLUMNS, columns, strict=True)),
+        analysis.sentence_starts,
+        main_verbs,
+        main_verbs,
+        analysis.sentence_numbers,
+        len(analysis.sentence_bounds) - 1,
+        words.string,
+    )

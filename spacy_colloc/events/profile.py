@@ -1,0 +1,64 @@
+"""A document as a whole: its class, its profile, and its factual and attributed segments."""
+
+from collections import Counter
+
+import numpy as np
+from spacy import attrs
+from spacy.tokens import Doc, Span
+
+from ..arrays import Bools, bounds_of, cover, latest
+from ..encoder.stored import ATTRIBUTIONS, EVENT_CLASSES, stored
+
+EVENT_LABELS = (
+    *("direct_speech", "mixed_speech", "other_speech", "private_state", "borderline", "other"),
+)
+FACTUAL_CLASS = "other"
+
+
+def class_counts(doc: Doc) -> Counter[str] | None:
+    """Count the sentences of each class, in order of first appearance."""
+    group = stored(doc, EVENT_CLASSES)
+    return None if group is None else Counter(span.label_ for span in group)
+
+
+def doc_class(doc: Doc) -> str | None:
+    """Return the class of most sentences, the earliest on a tie."""
+    counts = class_counts(doc)
+    return counts.most_common(1)[0][0] if counts else None
+
+
+def event_profile(doc: Doc) -> dict[str, float] | None:
+    """Return each class's share of the sentences. It is empty for a Doc without words."""
+    counts = class_counts(doc)
+    if not counts:
+        return None if counts is None else {}
+    known = EVENT_LABELS if counts.keys() <= set(EVENT_LABELS) else sorted(counts)
+    labels = doc.spans[EVENT_CLASSES].attrs.get("labels", known)
+    return {label: counts[label] / counts.total() for label in (*labels, *counts)}
+
+
+def segments(doc: Doc) -> list[Span] | None:
+    """Tile the Doc with `factual` and `attributed` spans."""
+    sentences, attributions = stored(doc, EVENT_CLASSES), stored(doc, ATTRIBUTIONS)
+    if sentences is None and attributions is None:
+        return None
+    if not len(doc):
+        return []
+    spans = [span for span in sentences or () if span.label_ in EVENT_LABELS[:-1]]
+    content = doc.vocab.strings["content"]
+    spans += [span for span in attributions or () if span.label == content]
+    starts, ends = np.array([(s.start, s.end) for s in spans], dtype=np.int64).reshape(-1, 2).T
+    attributed = _fill(doc, cover(starts, ends, len(doc)))
+    bounds = bounds_of(np.append(True, attributed[1:] != attributed[:-1])).tolist()
+    return [
+        Span(doc, start, end, "attributed" if attributed[start] else "factual")
+        for start, end in zip(bounds, bounds[1:])
+    ]
+
+
+def _fill(doc: Doc, attributed: Bools) -> Bools:
+    """Let whitespace and stray punctuation join the segment before, or at the start, after."""
+    columns = doc.to_array([attrs.IS_SPACE, attrs.IS_PUNCT, attrs.IS_LEFT_PUNCT]).reshape(-1, 3)
+    is_space, is_punctuation, may_open = columns.T != 0
+    counts = attributed | may_open | ~(is_space | is_punctuation)
+    return attributed[np.maximum(latest(counts), counts.argmax())]
