@@ -10,6 +10,7 @@ from reporting import publish, table
 from spacy.language import Language
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc
+from spacy.training import Example
 
 from spacy_colloc.chunking.brackets import ENCODINGS, decode, f_score, shortest_pairs, vote
 from spacy_colloc.chunking.model import stored_phrases
@@ -19,25 +20,26 @@ from spacy_colloc.syntax.clauses import MAIN_VERB, given_roles
 from spacy_colloc.training import treebanks
 from spacy_colloc.training.passages import Passage, concatenate, offsets_of, text_of
 from spacy_colloc.training.pipelines import pipeline_from
+from spacy_colloc.training.scorers import score_chunks
 from spacy_colloc.training.syntax_corpus import scored_examples
 
 PEER = "en_core_web_sm"
 
 
-def conll_scores(nlp: Language, archives: Path, part: str = "test") -> dict[str, float]:
+def conll_scores(nlp: Language, archives: Path) -> dict[str, float]:
     """Score a pipeline on words alone, and each encoding before the vote if it has a network."""
-    sentences = treebanks.conll2000(archives, part)
+    sentences = treebanks.conll2000(archives, "test")
     for sentence in sentences:
         sentence["tag"] = ""
     examples = list(scored_examples(nlp, sentences))
-    scores, model = {}, nlp.get_pipe("basenp_chunker").model
+    scores, model = {}, getattr(nlp.pipeline[-1][1], "model", None)
     if isinstance(model, NetworkChunker):
         words = Words([example.reference for example in examples])
         tags, first = predicted_tags(model.encoders, words), words.paragraph_starts
         brackets = {name: decode(name, tags, first) for name in ENCODINGS} | {"Vote": vote(tags, first)}
         gold = stored_phrases(words)
         scores = {name: 100 * f_score(shortest_pairs(own, first), gold) for name, own in brackets.items()}
-    overall = nlp.evaluate(examples)
+    overall = score_chunks(Example(nlp(each.predicted), each.reference) for each in examples)
     return scores | {name.upper(): 100 * overall[f"basenp_{name}"] for name in "prf"}
 
 

@@ -16,7 +16,7 @@ LEAST_TAG_SHARE = 1e-5
 EMBEDDING_WIDTH = 192
 
 
-def main(labelled: Path, weights: Path, teacher: Path | None = None) -> None:
+def main(labelled: Path, weights: Path, teacher: Path = Path("none")) -> None:
     counts: Counter[tuple[str, str, str]] = Counter()
     for path in sorted(labelled.glob("*.passages")):
         for passage in load_passages(path):
@@ -33,7 +33,7 @@ def main(labelled: Path, weights: Path, teacher: Path | None = None) -> None:
     write_model("lemmas", Lemmatizer.learn(lemmatized, repeated).state, weights)
 
     common_tags = [tag for tag, n in tags.items() if tag and n > LEAST_TAG_SHARE * tags.total()]
-    vocabulary = with_embeddings(words, teacher) if teacher else {"features": choose_features(words)}
+    vocabulary = with_embeddings(words, teacher) if teacher.name != "none" else {"features": choose_features(words)}
     write_model("vocabulary", {"vectors": None, "tags": sorted(common_tags)} | vocabulary, weights)
     print(f"{len(vocabulary['features']):,} features, {len(common_tags)} tags")
 

@@ -1,7 +1,7 @@
 """MBSL: memory-based sequence learning, which tiles candidates (Argamon et al. 1998).
 
-A tile is a piece of a bracketed POS sequence that holds at least one bracket. It is known by its
-tags and by where its open and close brackets stand among them, -1 for a bracket that it lacks.
+A tile is a piece of a bracketed POS sequence that holds a bracket and a tag inside it. It is
+known by its tags and by where its brackets stand among them. A sentence's edge counts as a tag.
 """
 
 from collections.abc import Iterator, Sequence
@@ -48,22 +48,27 @@ class MBSLChunker(TagChunker):
 
 
 def _ngrams(text: Tagged, context: int) -> list[Hashes]:
-    """For each size, hash the tags from each place on. Place `context` is the first word."""
-    # A sentence's edge is one more tag, and no tile reaches past it.
-    tags = np.pad(text.tags, (context, _LONGEST + 2 * context))
-    count = len(text) + context + 1
+    """For each size, hash the runs of tags that start at each of `_places`."""
+    places = _places(text, context)
+    tags = np.zeros(places[-1] + _LONGEST + 4 * context + 2, dtype=np.uint64)
+    tags[places] = text.tags
+    count = places[-1] + 2
     grams = [np.zeros(count, dtype=np.uint64)]
     for size in range(_LONGEST + 2 * context):
         grams.append(conjoin(0, grams[-1], tags[size : size + count]))
     return grams
 
 
+def _places(text: Tagged, context: int) -> Ints:
+    """Number the words with a gap before each sentence, for the context to see its edge in."""
+    return np.arange(len(text)) + context * text.first.cumsum()
+
+
 def _shapes(context: int) -> Iterator[tuple[int, int, int]]:
-    """Yield each tile's tags before `[`, inside, and after `]`; -1 where it lacks the bracket."""
-    for left, inside, right in product(range(-1, context + 1), range(_LONGEST + 1), range(-1, context + 1)):
-        has_both, size = min(left, right) >= 0, max(left, 0) + inside + max(right, 0)
-        if max(left, right) >= 0 and size and (inside or not has_both):
-            yield left, inside, right
+    """List each tile's tags before `[`, inside, and after `]`; -1 where it lacks the bracket."""
+    sides = range(-1, context + 1)
+    shapes = product(sides, range(1, _LONGEST + 1), sides)
+    return (shape for shape in shapes if max(shape[0], shape[2]) >= 0)
 
 
 def _shape_number(left: int, inside: int, right: int) -> int:
@@ -74,13 +79,12 @@ def _memorize(text: Tagged, phrases: Phrases, context: int) -> State:
     """Give each tile its share of positive occurrences among all those of its tags."""
     grams, lengths = _ngrams(text, context), phrases.ends - phrases.starts
     totals = [Lookup(*np.unique(each, return_counts=True)) for each in grams]
-    tiles, rates, sequences = [], [], []
+    places, tiles, rates = _places(text, context), [], []
     for left, inside, right in _shapes(context):
         size = max(left, 0) + inside + max(right, 0)
         fits = lengths == inside if min(left, right) >= 0 else lengths >= inside
-        starts = phrases.starts - left if left >= 0 else phrases.ends - inside
-        own, counts = np.unique(grams[size][starts[fits] + context], return_counts=True)
-        sequences.append(own)
+        starts = phrases.starts if left >= 0 else phrases.ends - inside
+        own, counts = np.unique(grams[size][places[starts[fits]] - max(left, 0)], return_counts=True)
         tiles.append(conjoin(_shape_number(left, inside, right), own))
         rates.append(counts * _PER_MILLE // totals[size](own))
     return {"tiles": np.concatenate(tiles), "rates": np.concatenate(rates).astype(np.int16)}
@@ -89,12 +93,13 @@ def _memorize(text: Tagged, phrases: Phrases, context: int) -> State:
 def _rates(text: Tagged, memory: State, context: int) -> Array:
     """Tabulate the rate of each shape of tile, by the word at which its inside part starts."""
     grams, lookup = _ngrams(text, context), Lookup(memory["tiles"], memory["rates"])
-    rates = np.zeros((context + 2, _LONGEST + 1, context + 2, len(text) + 1), dtype=np.int16)
+    rates = np.zeros((context + 2, _LONGEST + 1, context + 2, len(text)), dtype=np.int16)
+    places = _places(text, context)
     types = [np.unique(each, return_inverse=True) for each in grams]
     for left, inside, right in _shapes(context):
-        keys, places = types[max(left, 0) + inside + max(right, 0)]
+        keys, numbers = types[max(left, 0) + inside + max(right, 0)]
         found = lookup(conjoin(_shape_number(left, inside, right), keys))
-        rates[left + 1, inside, right + 1] = found[places[context - max(left, 0) :][: len(text) + 1]]
+        rates[left + 1, inside, right + 1] = found[numbers[places - max(left, 0)]]
     return np.ascontiguousarray(rates.transpose(3, 0, 1, 2))
 
 
@@ -117,17 +122,17 @@ def _covered(rates: Array, lows: Ints, highs: Ints, context: int, threshold: int
         for end in range(start + 1, min(start + _LONGEST, highs[start]) + 1):
             # In the bracketed string, `[` is at 0 and `]` at length + 1.
             length, count = end - start, 0
-            lefts, rights = min(context, start - lows[start]), min(context, highs[start] - end)
+            lefts, rights = min(context, start - lows[start] + 1), min(context, highs[start] - end + 1)
             for left in range(lefts, -1, -1):
-                for inside in range(length + 1):
+                for inside in range(1, length + 1):
                     if rates[start, left + 1, inside, 0] > threshold:
                         tiles[count], count = (-left, inside + 1), count + 1
                 for right in range(rights + 1):
                     if rates[start, left + 1, length, right + 1] > threshold:
                         tiles[count], count = (-left, length + 2 + right), count + 1
             if not count:
-                break
-            for inside in range(length, -1, -1):
+                continue
+            for inside in range(length, 0, -1):
                 for right in range(rights + 1):
                     if rates[end - inside, 0, inside, right + 1] > threshold:
                         tiles[count], count = (length + 1 - inside, length + 2 + right), count + 1

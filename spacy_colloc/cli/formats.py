@@ -80,7 +80,7 @@ def _conll(record: Record, doc: Doc) -> str:
 
 
 def _docbin(record: Record, doc: Doc) -> bytes:
-    doc.user_data["fields"] = record.other_fields
+    doc.user_data["fields"] = json.dumps(record.other_fields)  # msgpack has no large integers.
     return DocBin(store_user_data=True, docs=[doc]).to_bytes()
 
 
