@@ -1,4 +1,4 @@
-"""Measure what each input of the categorizer adds, and cross-validate over the training documents."""
+"""Measure what each input of the categorizer adds, by cross-validation."""
 
 from pathlib import Path
 
@@ -24,10 +24,16 @@ def class_pairs(config: Path, overrides: dict, held_out: list[dict]) -> list:
     nlp = init_nlp(load_config(config, overrides))
     train(nlp)
     examples = [scored_example(article, nlp) for article in held_out]
-    return [pair for each in examples for pair in scorers.class_pairs(nlp(each.predicted), each.reference)]
+    return [
+        pair
+        for each in examples
+        for pair in scorers.class_pairs(nlp(each.predicted), each.reference)
+    ]
 
 
-def main(config: Path, corpus: Path, weights: Path, work: Path, metrics: Path, steps: int = 1200) -> None:
+def main(
+    config: Path, corpus: Path, weights: Path, work: Path, metrics: Path, steps: int = 1200
+) -> None:
     articles = list(srsly.read_jsonl(corpus / "articles/events-train.jsonl"))
     work.mkdir(parents=True, exist_ok=True)
     tasks = {}
@@ -45,14 +51,23 @@ def main(config: Path, corpus: Path, weights: Path, work: Path, metrics: Path, s
             own = overrides | {f"{MODEL}.inputs": inputs}
             tasks[name, fold] = delayed(class_pairs)(config, own, articles[fold::FOLDS])
     results = dict(zip(tasks, Parallel(n_jobs=-1)(tasks.values()), strict=True))
-    scores = {name: scorers.class_scores(p for fold in range(FOLDS) for p in results[name, fold]) for name in VARIANTS}
+    scores = {
+        name: scorers.class_scores(p for fold in range(FOLDS) for p in results[name, fold])
+        for name in VARIANTS
+    }
     method = (
         f"Written by `spacy project run ablate-events`. {FOLDS} folds over the training documents, "
         "scored from raw text. The event teacher has seen every fold, so these networks learn "
         "without it, from four fifths of the model-labelled sentences alone."
     )
-    rows = [[name, 100 * own["event_acc"], 100 * own["event_macro_f"]] for name, own in scores.items()]
-    publish(metrics, "event-inputs", ["# What each input adds", method, table(["", "Accuracy", "Macro F"], rows)])
+    rows = [
+        [name, 100 * own["event_acc"], 100 * own["event_macro_f"]] for name, own in scores.items()
+    ]
+    publish(
+        metrics,
+        "event-inputs",
+        ["# What each input adds", method, table(["", "Accuracy", "Macro F"], rows)],
+    )
 
 
 if __name__ == "__main__":

@@ -6,14 +6,13 @@ import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from random import Random
 
 import spacy
 import srsly
 import timing
 import typer
 from reporting import publish, table
-from timing import PEER, called, measure, pipeline, piped, token_count, up_to
+from timing import PEER, called, measure, piped, pipeline, token_count, up_to
 from tqdm import tqdm
 
 CHUNKER = ("basenp_chunker",)
@@ -73,7 +72,9 @@ def vectorize(texts, given):
     sentences = [s for doc in nlp.pipe(texts) for s in doc.sents]
     strings, labels = [s.text for s in sentences], [s._.event_class for s in sentences]
     vectorizer = CountVectorizer() if given == "baseline" else CollocationVectorizer()
-    items = {"spans": sentences, "docs": given == "docs" and list(nlp.pipe(strings))}.get(given, strings)
+    items = {"spans": sentences, "docs": given == "docs" and list(nlp.pipe(strings))}.get(
+        given, strings
+    )
     return lambda: vectorizer.fit_transform(items, labels)
 
 
@@ -110,7 +111,13 @@ SCENARIOS = {
     "all three, `n_process=2`": partial(piped, factories=ALL, processes=2),
     **{
         f"reading `sent._.{name}`": partial(over_docs, read=partial(read_extension, name))
-        for name in ("event_class", "event_scores", "event_cue", "collocations", "collocation_features")
+        for name in (
+            "event_class",
+            "event_scores",
+            "event_cue",
+            "collocations",
+            "collocation_features",
+        )
     },
     **{
         f"reading `doc._.{name}`": partial(over_docs, read=partial(read_doc_extension, name))
@@ -121,7 +128,10 @@ SCENARIOS = {
         for name in ("keyphrases", "to_frames", "render")
     },
     "CountVectorizer, to compare": partial(vectorize, given="baseline"),
-    **{f"vectorizer on {given}": partial(vectorize, given=given) for given in ("spans", "docs", "strings")},
+    **{
+        f"vectorizer on {given}": partial(vectorize, given=given)
+        for given in ("spans", "docs", "strings")
+    },
     **{
         f"{name}, fit and predict": partial(learn, name=name)
         for name in ("NaiveBayes", "C45", "Ripper", "PEBLS", "DecomposableModel", "IB1IG", "IGTree")
@@ -149,47 +159,73 @@ def headline(articles: list[str], figures: dict) -> Iterator[str]:
         own = figures[key] = {PEER: rate(partial(how, path=PEER), texts[: len(texts) // 5])}
         own |= {name: rate(partial(how, factories=each), texts) for name, each in pipelines.items()}
     rows = [
-        [name, *(cell for own in (figures["pipe"], figures["call"]) for cell in (f"{own[name]:,.0f}", f"{own[name] / own[PEER]:.1f}"))]
+        [
+            name,
+            *(
+                cell
+                for own in (figures["pipe"], figures["call"])
+                for cell in (f"{own[name]:,.0f}", f"{own[name] / own[PEER]:.1f}")
+            ),
+        ]
         for name in figures["pipe"]
     ]
     yield "## Beside en_core_web_sm"
     yield (
-        f"From raw text, reading every result, best of {REPEATS}: `nlp.pipe` on {len(long)} news articles "
-        f"({token_count(long):,} tokens), and one `nlp(text)` call for each of {len(short):,} paragraphs. "
-        "The peer runs without `ner` and `lemmatizer`."
+        f"From raw text, reading every result, best of {REPEATS}: `nlp.pipe` on {len(long)} news "
+        f"articles ({token_count(long):,} tokens), and one `nlp(text)` call for each of "
+        f"{len(short):,} paragraphs. The peer runs without `ner` and `lemmatizer`."
     )
-    yield table(["", "`nlp.pipe`, tokens/s", "Times the peer", "`nlp(text)`, tokens/s", "Times the peer"], rows)
+    yield table(
+        ["", "`nlp.pipe`, tokens/s", "Times the peer", "`nlp(text)`, tokens/s", "Times the peer"],
+        rows,
+    )
 
 
 def limits(articles: list[str], figures: dict) -> Iterator[str]:
     start = measure(first_result, articles[:1], REPEATS)
     rounds = max(10_000_000 // token_count(articles), 2)
-    zones = [measure(partial(in_memory_zones, rounds=n), articles).megabytes for n in (rounds // 4 + 1, rounds)]
+    zones = [
+        measure(partial(in_memory_zones, rounds=n), articles).megabytes
+        for n in (rounds // 4 + 1, rounds)
+    ]
     book = "\n\n".join(up_to(articles, 10 * SMALL))[: 10 * SMALL]
     hard = {"prose": book, "no full stop or line break": " ".join(book.replace(".", "").split())}
     hard["only quotation marks"] = '" ' * (5 * SMALL)
     rows = [
-        [name, title, *(f"{rate(partial(called, factories=each), [text[:size]]):,.0f}" for size in (SMALL, 10 * SMALL))]
+        [
+            name,
+            title,
+            *(
+                f"{rate(partial(called, factories=each), [text[:size]]):,.0f}"
+                for size in (SMALL, 10 * SMALL)
+            ),
+        ]
         for name, text in hard.items()
         for title, each in [("chunker", CHUNKER), ("all three", ALL)]
     ]
     corpus = articles * 8
     library = rate(partial(piped, factories=ALL), corpus, 1)
-    one, two = (rate(partial(command, arguments=f"annotate in -o out.jsonl -j {n}"), corpus, 1) for n in (1, 2))
+    one, two = (
+        rate(partial(command, arguments=f"annotate in -o out.jsonl -j {n}"), corpus, 1)
+        for n in (1, 2)
+    )
     help_seconds = measure(partial(command, arguments="--help"), [], REPEATS).seconds
     figures["limits"] = {
         "Seconds from `add_pipe` to the chunker's first result": start.seconds,
         "MB on top of spaCy by then": start.megabytes,
         "MB after a quarter of 10M tokens in memory zones": zones[0],
         "MB after all of them": zones[1],
-        "The command's rate on JSONL, over that of `nlp.pipe` (6M tokens, start-up included)": one / library,
+        "The command's rate on JSONL, over that of `nlp.pipe` (6M tokens, start-up included)": one
+        / library,
         "Its rate with `-j 2`, over that with one process": two / one,
         "Seconds for `--help`": help_seconds,
     }
     yield "## Start-up, memory and the command"
     yield table(["", ""], figures["limits"].items())
     yield "## One long text"
-    yield table(["Text", "Pipeline", f"{SMALL:,} characters, tokens/s", f"{10 * SMALL:,} characters"], rows)
+    yield table(
+        ["Text", "Pipeline", f"{SMALL:,} characters, tokens/s", f"{10 * SMALL:,} characters"], rows
+    )
 
 
 def matrix(articles: list[str], informal: list[str], figures: dict) -> Iterator[str]:
@@ -197,21 +233,29 @@ def matrix(articles: list[str], informal: list[str], figures: dict) -> Iterator[
     for size, label in [(SMALL, ""), (10 * SMALL, " x10")]:
         inputs[f"Tweets{label}"] = up_to((text for text in informal if len(text) <= 280), size)
         inputs[f"Articles{label}"] = up_to(articles, size)
-        inputs[f"Book{label}"] = ["\n\n".join(up_to((t for t in informal if len(t) > 280), size))[:size]]
+        inputs[f"Book{label}"] = [
+            "\n\n".join(up_to((t for t in informal if len(t) > 280), size))[:size]
+        ]
     inputs = dict(sorted(inputs.items(), key=lambda item: "TAB".index(item[0][0])))
     counts = {name: token_count(texts) for name, texts in inputs.items()}
     rows = []
     for name, scenario in tqdm(SCENARIOS.items(), "Scenarios"):
         timings = {key: measure(scenario, texts) for key, texts in inputs.items()}
-        own = figures.setdefault("microseconds", {})[name] = {k: round(1e6 * t.seconds / counts[k], 2) for k, t in timings.items()}
-        peak = None if name.startswith("command") else round(max(t.megabytes for t in timings.values()))
+        own = figures.setdefault("microseconds", {})[name] = {
+            k: round(1e6 * t.seconds / counts[k], 2) for k, t in timings.items()
+        }
+        peak = (
+            None
+            if name.startswith("command")
+            else round(max(t.megabytes for t in timings.values()))
+        )
         rows.append([name, *own.values(), peak])
     yield "## Every interface"
     yield (
-        f"Microseconds for each token, in one run, on {SMALL:,} characters and on ten times as many. "
-        "Tweets are MASC's short paragraphs, and the book is its long ones as one text. The command's "
-        "times include starting Python and spaCy. Peak memory is that of the worst input, and includes "
-        "the Docs that a row keeps."
+        f"Microseconds for each token, in one run, on {SMALL:,} characters and on ten times as "
+        "many. Tweets are MASC's short paragraphs, and the book is its long ones as one text. "
+        "The command's times include starting Python and spaCy. Peak memory is that of the worst "
+        "input, and includes the Docs that a row keeps."
     )
     yield table(["", *inputs, "Peak MB"], rows)
 
@@ -222,12 +266,15 @@ def main(archives: Path, metrics: Path, headline_only: bool = False) -> None:
     articles, figures = timing.articles(archives), {}
     sections = [
         "# Speed",
-        f"Written by `spacy project run benchmark`, on one thread of {timing.machine()}. Each run has a "
-        "process of its own, so neither the tokenizer nor our caches have seen its text.",
+        f"Written by `spacy project run benchmark`, on one thread of {timing.machine()}. Each run "
+        "has a process of its own, so neither the tokenizer nor our caches have seen its text.",
         *headline(articles, figures),
     ]
     if not headline_only:
-        sections += [*limits(articles, figures), *matrix(articles, timing.informal_paragraphs(archives), figures)]
+        sections += [
+            *limits(articles, figures),
+            *matrix(articles, timing.informal_paragraphs(archives), figures),
+        ]
     publish(metrics, "speed", sections, figures)
 
 

@@ -19,7 +19,9 @@ from spacy_colloc.learners import C45, PEBLS, DecomposableModel, NaiveBayes, Rip
 LEARNERS = {"PEBLS": PEBLS, "C4.5": C45, "Ripper": Ripper, "Naive Bayes": NaiveBayes}
 LEARNERS |= {"Model search": DecomposableModel}
 PROPERTIES, ORGANIZATIONS = ("CO", "SP"), ("ORe", "ORb", "PCb", "PCe")
-EXPERIMENTS = [f"{name}-{organization}" for name, organization in product(PROPERTIES, ORGANIZATIONS)]
+EXPERIMENTS = [
+    f"{name}-{organization}" for name, organization in product(PROPERTIES, ORGANIZATIONS)
+]
 PAPER = {
     1: {"CO": (0.690, 0.719, 0.584, 0.607), "SP": (0.698, 0.710, 0.737, 0.746)},
     2: {"CO": (3, 5, 6, 25, 57, 130, 396, 213, 1293), "SP": (3, 0, 0, 2, 15, 50, 91, 96, 409)},
@@ -41,7 +43,9 @@ class Results(NamedTuple):
     @property
     def main(self) -> pandas.DataFrame:
         frame = self.frame[self.frame.experiment.isin(EXPERIMENTS)]
-        return frame.assign(property=frame.experiment.str[:2], organization=frame.experiment.str[3:])
+        return frame.assign(
+            property=frame.experiment.str[:2], organization=frame.experiment.str[3:]
+        )
 
     @property
     def means(self) -> pandas.Series:
@@ -49,7 +53,9 @@ class Results(NamedTuple):
 
     @property
     def searched(self) -> pandas.Series:
-        return self.frame[self.frame.learner == "Model search"].groupby("experiment").accuracy.mean()
+        return (
+            self.frame[self.frame.learner == "Model search"].groupby("experiment").accuracy.mean()
+        )
 
     def common_words(self, name: str) -> tuple[int, float, float]:
         counts = self.diagnostics[name]["common"]
@@ -88,49 +94,85 @@ def findings(results: Results, anova: pandas.Series, better: set, better_learner
     claims = {
         "Property and organization interact": anova["property:organization"] < ALPHA,
         "SP-PCe has the best mean": results.means.idxmax() == "SP-PCe",
-        "SP-PCe beats every over-range experiment": all(("SP-PCe", n) in better for n in over_range),
-        "SP-PCe and SP-PCb do not differ": not better & {("SP-PCe", "SP-PCb"), ("SP-PCb", "SP-PCe")},
+        "SP-PCe beats every over-range experiment": all(
+            ("SP-PCe", n) in better for n in over_range
+        ),
+        "SP-PCe and SP-PCb do not differ": not better
+        & {("SP-PCe", "SP-PCb"), ("SP-PCb", "SP-PCe")},
         "CO-PCb and CO-PCe are worse than all others": set(product(rest, co_per_class)) <= better,
         "CO-ORb beats CO-ORe": ("CO-ORb", "CO-ORe") in better,
-        "PEBLS is below the other four learners": all((n, "PEBLS") in better_learners for n in list(LEARNERS)[1:]),
+        "PEBLS is below the other four learners": all(
+            (n, "PEBLS") in better_learners for n in list(LEARNERS)[1:]
+        ),
         "The other four do not differ": all(worse == "PEBLS" for _, worse in better_learners),
-        "The learner does not change that interaction": anova["learner:property:organization"] >= ALPHA,
-        "CO words conflict more than SP words": all(conflicts["CO"][o] > conflicts["SP"][o] for o in ("PCb", "PCe")),
+        "The learner does not change that interaction": anova["learner:property:organization"]
+        >= ALPHA,
+        "CO words conflict more than SP words": all(
+            conflicts["CO"][o] > conflicts["SP"][o] for o in ("PCb", "PCe")
+        ),
         "The same words are more decisive under SP": sp[1] > co[1] and sp[2] < co[2],
         "Mapping over-range words to classes moves accuracy by under 0.01": all(
-            moved("mapped", f"{n}-PC{form}", f"{n}-OR{form}") < 0.01 for n, form in product(PROPERTIES, "be")
+            moved("mapped", f"{n}-PC{form}", f"{n}-OR{form}") < 0.01
+            for n, form in product(PROPERTIES, "be")
         ),
         "s = 1 moves SP-PCe by under 0.01": moved("s=1", "SP-PCe") < 0.01,
-        "Dropping words seen once moves SP by under 0.003": all(moved("no singletons", f"SP-PC{form}") < 0.003 for form in "be"),
+        "Dropping words seen once moves SP by under 0.003": all(
+            moved("no singletons", f"SP-PC{form}") < 0.003 for form in "be"
+        ),
     }
-    return table(["The paper's finding", "Here"], [[c, "repeats" if ok else "**does not repeat**"] for c, ok in claims.items()])
+    return table(
+        ["The paper's finding", "Here"],
+        [[c, "repeats" if ok else "**does not repeat**"] for c, ok in claims.items()],
+    )
 
 
 def sections_of(results: Results) -> Iterator[str]:
     frame, searched, found = results.main, results.searched, results.diagnostics
     anova = anova_lm(ols("accuracy ~ learner * property * organization", frame).fit()).dropna()
-    better, better_learners = beats(frame, "experiment", "learner"), beats(frame, "learner", "experiment")
+    better, better_learners = (
+        beats(frame, "experiment", "learner"),
+        beats(frame, "learner", "experiment"),
+    )
     yield f"{results.size:,} sentences. The commonest class has {results.baseline:.1%}."
     yield "### Findings"
     yield findings(results, anova["PR(>F)"], better, better_learners)
     yield "### Table 1: mean accuracy of the five learners"
-    yield beside(1, [*ORGANIZATIONS], {n: [results.means[f"{n}-{o}"] for o in ORGANIZATIONS] for n in PROPERTIES})
+    yield beside(
+        1,
+        [*ORGANIZATIONS],
+        {n: [results.means[f"{n}-{o}"] for o in ORGANIZATIONS] for n in PROPERTIES},
+    )
     yield "### Table 2: per-class words by frequency, in one training fold"
-    yield beside(2, [*BANDS], {name: own["diagnosis"].frequencies.values() for name, own in found.items()})
+    yield beside(
+        2, [*BANDS], {name: own["diagnosis"].frequencies.values() for name, own in found.items()}
+    )
     yield "### Table 3: share of sentences with conflicting words"
     shares = {
-        name: [each[o] for o in ("PCb", "PCe") for each in (own["diagnosis"].conflicts, own["repeated"])]
+        name: [
+            each[o]
+            for o in ("PCb", "PCe")
+            for each in (own["diagnosis"].conflicts, own["repeated"])
+        ]
         for name, own in found.items()
     }
     yield beside(3, ["PCb", "PCb, seen twice or more", "PCe", "PCe, seen twice or more"], shares)
     yield "### Table 4: frequent words that both properties select"
-    yield beside(4, ["Words", "Mean P(class | word)", "Mean entropy, nats"], {n: results.common_words(n) for n in PROPERTIES})
+    yield beside(
+        4,
+        ["Words", "Mean P(class | word)", "Mean entropy, nats"],
+        {n: results.common_words(n) for n in PROPERTIES},
+    )
     yield "### Table 5: over-range words in the per-class forms, with model search"
-    mapped = {n: [searched[f"{n}-{o}" + " mapped" * ("PC" in o)] for o in ORGANIZATIONS] for n in PROPERTIES}
+    mapped = {
+        n: [searched[f"{n}-{o}" + " mapped" * ("PC" in o)] for o in ORGANIZATIONS]
+        for n in PROPERTIES
+    }
     yield beside(5, [*ORGANIZATIONS], mapped)
     yield "### Reruns, with model search"
     reruns = ["", " s=1", " no singletons"]
-    rows = [[n, *(f"{searched[n + rerun]:.3f}" for rerun in reruns)] for n in EXPERIMENTS if "PC" in n]
+    rows = [
+        [n, *(f"{searched[n + rerun]:.3f}" for rerun in reruns)] for n in EXPERIMENTS if "PC" in n
+    ]
     yield table(["", "As above", "s = 1", "Without words seen once"], rows)
     yield "### Analysis of variance"
     rows = [[name, int(row.df), row.F, f"{row['PR(>F)']:.2g}"] for name, row in anova.iterrows()]
@@ -149,10 +191,10 @@ def sections_of(results: Results) -> Iterator[str]:
 def report(results: dict[str, Results], picture: str, *, is_ours: bool) -> Iterator[str]:
     yield "# The collocations study"
     yield (
-        "Written by `spacy project run collocations-study`. Ten random folds of the sentences, with "
-        "words selected anew in each, k = 0.5, and seven other features. The paper had 2,544 WSJ "
-        "clauses with other labels, so its accuracies cannot be compared with these; its findings can."
-        + " Our event labels are model-labelled." * is_ours
+        "Written by `spacy project run collocations-study`. Ten random folds of the sentences, "
+        "with words selected anew in each, k = 0.5, and seven other features. The paper had "
+        "2,544 WSJ clauses with other labels, so its accuracies cannot be compared with these; "
+        "its findings can." + " Our event labels are model-labelled." * is_ours
     )
     yield f"![Figure 1: accuracy of each learner]({picture})"
     for title, own in results.items():
@@ -163,8 +205,12 @@ def report(results: dict[str, Results], picture: str, *, is_ours: bool) -> Itera
 def figure(results: dict[str, Results], path: Path) -> None:
     """Draw the paper's Figure 1. It gives no numbers for its bars, so its means are marked."""
     picture = Figure(figsize=(9, 3.2 * len(results)), layout="constrained")
-    for axes, (title, own) in zip(picture.subplots(len(results), squeeze=False)[:, 0], results.items()):
-        means = own.main.pivot_table("accuracy", "experiment", "learner").loc[EXPERIMENTS, list(LEARNERS)]
+    for axes, (title, own) in zip(
+        picture.subplots(len(results), squeeze=False)[:, 0], results.items()
+    ):
+        means = own.main.pivot_table("accuracy", "experiment", "learner").loc[
+            EXPERIMENTS, list(LEARNERS)
+        ]
         means.plot.bar(ax=axes, rot=0, width=0.8, legend=False)
         paper = [value for name in PROPERTIES for value in PAPER[1][name]]
         axes.plot(paper, "k_", markersize=30, label="Paper's mean")

@@ -2,13 +2,11 @@
 
 import sys
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas
 import spacy
-import srsly
 import typer
 from collocations_report import EXPERIMENTS, LEARNERS, Results, figure, report
 from joblib import Parallel, delayed
@@ -94,10 +92,16 @@ class Sentences:
                 "diagnosis": diagnostics.measure(fitted[name], own, len(train)),
                 "repeated": diagnostics.conflicts(repeated, own, len(train)),
             }
-        frequent = {n: f.counts.where(f.counts.totals >= diagnostics.FREQUENT) for n, f in fitted.items()}
-        keys = {name: keys_of(counts.subproperties, counts.words) for name, counts in frequent.items()}
+        frequent = {
+            n: f.counts.where(f.counts.totals >= diagnostics.FREQUENT) for n, f in fitted.items()
+        }
+        keys = {
+            name: keys_of(counts.subproperties, counts.words) for name, counts in frequent.items()
+        }
         for name, counts in frequent.items():
-            found[name]["common"] = counts.where(np.isin(keys[name], np.intersect1d(*keys.values())))
+            found[name]["common"] = counts.where(
+                np.isin(keys[name], np.intersect1d(*keys.values()))
+            )
         return found
 
 
@@ -127,7 +131,9 @@ def main(
 ) -> None:
     if data:
         rows = read_labelled(Path(data), text_field, label_field)
-        own = [{"text": t, "sentences": [{"start": 0, "end": len(t), "label": c}]} for t, c, _ in rows]
+        own = [
+            {"text": t, "sentences": [{"start": 0, "end": len(t), "label": c}]} for t, c, _ in rows
+        ]
         name, corpora = "collocations-own", {"own": (Path(data).name, own)}
     else:
         files = [labels / f"events-{part}.jsonl" for part in ("train", "dev")]

@@ -109,7 +109,7 @@ def run_learner(name: str, train: Part, tune: Part, test: Part) -> dict:
     if isinstance(model, WordTagger):
         tags, first = model.predict_tags(test.text), test.text.first
         outputs["encodings"] = [decode(encoding, tags, first) for encoding in ENCODINGS]
-        outputs["test"] = vote(tags, first)
+        outputs["test"] = vote(list(tags.values()), first)
     else:
         outputs["test"] = model.brackets(test.words)
     return outputs | {"speed": len(test.text) / (time.process_time() - started)}
@@ -141,12 +141,16 @@ def main(archives: Path, work: Path, metrics: Path) -> None:
     work.mkdir(parents=True, exist_ok=True)
     package = Path(spacy_colloc.__file__).parent
     code = [*sorted(package.glob("chunking/*.py")), *sorted(package.glob("learners/*.py"))]
-    sources = [part.words.orths.tobytes() for part in (train, test)] + [p.read_bytes() for p in code]
+    sources = [part.words.orths.tobytes() for part in (train, test)] + [
+        p.read_bytes() for p in code
+    ]
     stamp = hashlib.sha256(b"".join(sources)).hexdigest()
     runs = {}
     for name in (progress := tqdm(LEARNERS, "Learners")):
         progress.set_postfix_str(name)
-        runs[name] = kept(work / f"{name}.outputs", stamp, partial(run_learner, name, train, tune, test))
+        runs[name] = kept(
+            work / f"{name}.outputs", stamp, partial(run_learner, name, train, tune, test)
+        )
     tuned, tested = ([Brackets(*run[part]) for run in runs.values()] for part in ("tune", "test"))
 
     choices = list(product(METHODS, SIZES))
@@ -168,9 +172,9 @@ def main(archives: Path, work: Path, metrics: Path) -> None:
     header = ["System", "O", "C", "F", "95% interval", "Paper O", "Paper C", "Paper F"]
     sections = [
         "# The combination study",
-        "Written by `spacy project run combination-study`. We lack section 21, on which the paper's "
-        "Tables 1 and 2 stand. So our learners train on the first 90% of sections 15-18, the "
-        "combinations are tuned on the rest, and all our scores are on section 20, with the "
+        "Written by `spacy project run combination-study`. We lack section 21, on which the "
+        "paper's Tables 1 and 2 stand. So our learners train on the first 90% of sections 15-18, "
+        "the combinations are tuned on the rest, and all our scores are on section 20, with the "
         f"corpus's POS tags. Intervals come from {RESAMPLES} bootstrap samples of the sentences.",
         "## Table 1: F for each encoding",
         table(["Learner", *ENCODINGS, "Majority"], by_encoding),
@@ -181,7 +185,10 @@ def main(archives: Path, work: Path, metrics: Path) -> None:
         "F on section 20, and in brackets by cross-validation within the tuning data.",
         table(
             ["Method", *(f"n = {n}" for n in SIZES)],
-            [[m, *(f"{test.f(combined[m, n]):.2f} ({tuning_f[m, n]:.2f})" for n in SIZES)] for m in METHODS],
+            [
+                [m, *(f"{test.f(combined[m, n]):.2f} ({tuning_f[m, n]:.2f})" for n in SIZES)]
+                for m in METHODS
+            ],
         ),
         "## Final result",
         f"The tuning data chose {method} over {', '.join(members)}. Its gain over its best member, "

@@ -24,7 +24,11 @@ TAGS = ("O", "I", "B")
 
 def word_features(words: list[str]) -> list[list[str]]:
     lower = ["", "", *map(str.lower, words), "", ""]
-    shapes = ["", *(f"{w.istitle():d}{w.isupper():d}{w[0].isdigit():d}{'-' in w:d}" for w in words), ""]
+    shapes = [
+        "",
+        *(f"{w.istitle():d}{w.isupper():d}{w[0].isdigit():d}{'-' in w:d}" for w in words),
+        "",
+    ]
     return [
         [
             *(f"w{k}={lower[n + k]}" for k in range(5)),
@@ -69,11 +73,15 @@ def make_peer(nlp: Language, name: str, peer: str):
             doc.spans["basenp"] = list(doc.noun_chunks)
             return doc
         tokens = [[token for token in sentence if not token.is_space] for sentence in doc.sents]
-        tags = np.array([TAGS.index(tag) for own in tokens if own for tag in PEERS[peer]([t.text for t in own])])
+        tags = np.array(
+            [TAGS.index(tag) for own in tokens if own for tag in PEERS[peer]([t.text for t in own])]
+        )
         first = np.array([place == 0 for own in tokens for place in range(len(own))], dtype=bool)
         places = [token.i for own in tokens for token in own]
         phrases = shortest_pairs(decode("IOB2", {"IOB2": tags}, first), first)
-        doc.spans["basenp"] = [Span(doc, places[start], places[end - 1] + 1, "NP") for start, end in zip(*phrases)]
+        doc.spans["basenp"] = [
+            Span(doc, places[start], places[end - 1] + 1, "NP") for start, end in zip(*phrases)
+        ]
         return doc
 
     return chunk
@@ -101,7 +109,9 @@ def main(archives: Path, work: Path, metrics: Path, pipelines: list[str]) -> Non
         own = texts[:10] if name == "teacher" else texts if name in ours else texts[:60]
         rates[name] = timing.token_count(own) / timing.measure(scenario, own, 3).seconds
     split = {"components.basenp_chunker.possessives": "split"}
-    scores = {name: conll_scores(spacy.load(path, config=split), archives) for name, path in ours.items()}
+    scores = {
+        name: conll_scores(spacy.load(path, config=split), archives) for name, path in ours.items()
+    }
     scores |= {name: conll_scores(peer_pipeline(name), archives) for name in [*PEERS, timing.PEER]}
 
     picture = Figure(figsize=(7.5, 4), layout="constrained")
@@ -109,23 +119,39 @@ def main(archives: Path, work: Path, metrics: Path, pipelines: list[str]) -> Non
     for number, (name, own) in enumerate(scores.items()):
         point, colour = (rates[name], own["F"]), "tab:blue" if name in ours else "tab:gray"
         axes.scatter(*point, color=colour)
-        axes.annotate(name, point, (0, 7 if number % 2 == 0 else -14), textcoords="offset points", ha="center", color=colour)
-    axes.set(xscale="log", xlabel="Tokens a second from raw text, one thread", ylabel="NP F, CoNLL-2000 section 20")
+        axes.annotate(
+            name,
+            point,
+            (0, 7 if number % 2 == 0 else -14),
+            textcoords="offset points",
+            ha="center",
+            color=colour,
+        )
+    axes.set(
+        xscale="log",
+        xlabel="Tokens a second from raw text, one thread",
+        ylabel="NP F, CoNLL-2000 section 20",
+    )
     axes.margins(0.1)
     axes.grid(alpha=0.25)
     picture.savefig(metrics / "chunkers.png", dpi=100)
 
     columns = [*ENCODINGS, "Vote", "F"]
-    rows = [[n, *map(own.get, columns), f"{rates[n]:,.0f}", f"{rates[n] / rates[timing.PEER]:.1f}"] for n, own in scores.items()]
+    rows = [
+        [n, *map(own.get, columns), f"{rates[n]:,.0f}", f"{rates[n] / rates[timing.PEER]:.1f}"]
+        for n, own in scores.items()
+    ]
     method = (
-        f"Written by `spacy project run compare-chunkers`, on one thread of {timing.machine()}. F is on "
-        "section 20 from the words alone: for each encoding, for their vote, and for the whole "
-        "component. Speed is from raw news, with spaCy's tokenizer. CRFsuite reads word features. NLTK is "
-        "its perceptron tagger and a bigram chunker. Both train on sections 15-18 alone. "
-        f"{timing.PEER} follows another convention, which costs it some of its F."
+        f"Written by `spacy project run compare-chunkers`, on one thread of {timing.machine()}. F "
+        "is on section 20 from the words alone: for each encoding, for their vote, and for the "
+        "whole component. Speed is from raw news, with spaCy's tokenizer. CRFsuite reads word "
+        "features. NLTK is its perceptron tagger and a bigram chunker. Both train on sections "
+        f"15-18 alone. {timing.PEER} follows another convention, which costs it some of its F."
     )
     sections = ["# Chunkers compared", method, "![Accuracy against speed](chunkers.png)"]
-    publish(metrics, "chunkers", [*sections, table(["", *columns, "Tokens/s", "Times the peer"], rows)])
+    publish(
+        metrics, "chunkers", [*sections, table(["", *columns, "Tokens/s", "Times the peer"], rows)]
+    )
 
 
 if __name__ == "__main__":

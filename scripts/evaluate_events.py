@@ -24,7 +24,9 @@ CALIBRATION_BINS = 10
 
 
 def annotated(nlp: Language, path: Path) -> list[tuple[str, Example]]:
-    pairs = [(article["corpus"], scored_example(article, nlp)) for article in srsly.read_jsonl(path)]
+    pairs = [
+        (article["corpus"], scored_example(article, nlp)) for article in srsly.read_jsonl(path)
+    ]
     for _, example in pairs:
         example.predicted = nlp(example.predicted)
     return pairs
@@ -37,14 +39,21 @@ def class_sections(pairs: list[tuple[str, Example]], figures: dict) -> Iterator[
     confusions = Counter(pair for e in examples for pair in scorers.class_pairs(e.x, e.y))
     yield "## Event classes"
     yield (
-        "On the dev documents, from raw text: each labelled sentence takes the class of the predicted "
-        "sentence that overlaps it most. The labels are model-labelled. The dev documents also "
-        "served to choose settings and the temperature."
+        "On the dev documents, from raw text: each labelled sentence takes the class of the "
+        "predicted sentence that overlaps it most. The labels are model-labelled. The dev "
+        "documents also served to choose settings and the temperature."
     )
-    yield table(["Corpus", "Accuracy", "Macro F"], [[n, 100 * s["event_acc"], 100 * s["event_macro_f"]] for n, s in scores.items()])
+    yield table(
+        ["Corpus", "Accuracy", "Macro F"],
+        [[n, 100 * s["event_acc"], 100 * s["event_macro_f"]] for n, s in scores.items()],
+    )
     per_class = scores["all"]["event_per_type"]
     rows = [
-        [gold, *(100.0 * per_class[gold][key] for key in "prf"), *(confusions[gold, guess] for guess in EVENT_LABELS)]
+        [
+            gold,
+            *(100.0 * per_class[gold][key] for key in "prf"),
+            *(confusions[gold, guess] for guess in EVENT_LABELS),
+        ]
         for gold in EVENT_LABELS
         if gold in per_class
     ]
@@ -64,41 +73,60 @@ def class_sections(pairs: list[tuple[str, Example]], figures: dict) -> Iterator[
     error = np.abs(np.bincount(bins, np.subtract(sureness, right))).sum() / len(right)
     figures |= {"calibration_error": error, "cue_accuracy": sum(cues) / max(len(cues), 1)}
     yield (
-        f"The expected calibration error, over {CALIBRATION_BINS} bins, is {error:.1%}. Where the class is "
-        f"right and a cue is labelled, `event_cue` is that word {figures['cue_accuracy']:.1%} of the time."
+        f"The expected calibration error, over {CALIBRATION_BINS} bins, is {error:.1%}. Where the "
+        "class is right and a cue is labelled, `event_cue` is that word "
+        f"{figures['cue_accuracy']:.1%} of the time."
     )
 
 
 def attribution_sections(examples: list[Example], figures: dict) -> Iterator[str]:
     scores = figures["attributions"] = scorers.score_attributions(examples)
-    names = {"source": "Sources", "cue": "Cues", "content": "Content", "attribution": "Whole records"}
+    names = {
+        "source": "Sources",
+        "cue": "Cues",
+        "content": "Content",
+        "attribution": "Whole records",
+    }
     yield "## Attributions"
     yield (
-        "On PolNeAR dev, which people annotated. Sources, cues and content are scored by characters. A "
-        "record is right if its content has half of the union in common with a gold one's, and their "
-        "sources overlap or both have none."
+        "On PolNeAR dev, which people annotated. Sources, cues and content are scored by "
+        "characters. A record is right if its content has half of the union in common with a "
+        "gold one's, and their sources overlap or both have none."
     )
-    yield table(["", "P", "R", "F"], [[title, *(100 * scores[f"{n}_{k}"] for k in "prf")] for n, title in names.items()])
+    yield table(
+        ["", "P", "R", "F"],
+        [[title, *(100 * scores[f"{n}_{k}"] for k in "prf")] for n, title in names.items()],
+    )
 
     counts: Counter[tuple[str, bool]] = Counter()
     for example in examples:
-        marked = set().union(*(r["cue"] | r["content"] for r in scorers.attribution_parts(example.y)))
+        marked = set().union(
+            *(r["cue"] | r["content"] for r in scorers.attribution_parts(example.y))
+        )
         for span in example.x.spans["event_class"]:
             group = "speech" if span.label_.endswith("speech") else span.label_
             counts[group, not marked.isdisjoint(range(span.start_char, span.end_char))] += 1
     total = sum(count for (_, is_marked), count in counts.items() if is_marked)
     rows = [
-        [group, size, 100 * counts[group, True] / max(size, 1), 100 * counts[group, True] / max(total, 1)]
+        [
+            group,
+            size,
+            100 * counts[group, True] / max(size, 1),
+            100 * counts[group, True] / max(total, 1),
+        ]
         for group in ("speech", "private_state", "borderline", "other")
         for size in [counts[group, True] + counts[group, False]]
     ]
     figures["against_polnear"] = rows
     yield "## Our classes against people's labels"
     yield (
-        "The sentences of PolNeAR dev by our class, and whether they hold a cue or content that its "
-        "annotators marked. PolNeAR also marks attributions outside the main clause, which are `other` here."
+        "The sentences of PolNeAR dev by our class, and whether they hold a cue or content that "
+        "its annotators marked. PolNeAR also marks attributions outside the main clause, which "
+        "are `other` here."
     )
-    yield table(["Our class", "Sentences", "% of these that are marked", "% of all marked sentences"], rows)
+    yield table(
+        ["Our class", "Sentences", "% of these that are marked", "% of all marked sentences"], rows
+    )
 
 
 def mentions(conllu: bytes, text: str) -> list[tuple[int, int, str]]:
@@ -112,7 +140,9 @@ def mentions(conllu: bytes, text: str) -> list[tuple[int, int, str]]:
             for opened, is_whole, closed in re.findall(r"\((\d+)[^()]*(\)?)|(\d+)\)", brackets):
                 waiting += [(start, opened)] * bool(opened)
                 if is_whole or closed:
-                    place = max(n for n, each in enumerate(waiting) if each[1] == (opened or closed))
+                    place = max(
+                        n for n, each in enumerate(waiting) if each[1] == (opened or closed)
+                    )
                     found.append((waiting.pop(place)[0], end, opened or closed))
     return found
 
@@ -125,17 +155,36 @@ def speaker_sections(nlp: Language, archives: Path, figures: dict) -> Iterator[s
             text = gum_text(members[f"dep/{name}.conllu"])
             doc, gold = nlp(text), mentions(members[f"dep/{name}.conllu"], text)
             for source, _, _, _, speaker in doc._.attributions:
-                if source is None or (speaker and speaker.start >= source.start and len(speaker) > 1):
+                if source is None or (
+                    speaker and speaker.start >= source.start and len(speaker) > 1
+                ):
                     continue
-                kind = "he, she" if source.text.lower() in ("he", "she") else "names and descriptions"
-                own = {e for start, end, e in gold if start == source.start_char and end <= source.end_char}
+                kind = (
+                    "he, she" if source.text.lower() in ("he", "she") else "names and descriptions"
+                )
+                own = {
+                    e
+                    for start, end, e in gold
+                    if start == source.start_char and end <= source.end_char
+                }
                 names = {end for start, end, e in gold if e in own and end <= source.start_char}
-                has_name = any(t.tag_ == "NNP" and t.idx + len(t) in names for t in doc[: source.start])
+                has_name = any(
+                    t.tag_ == "NNP" and t.idx + len(t) in names for t in doc[: source.start]
+                )
                 is_link = speaker is not None and speaker.end <= source.start
                 if is_link:
-                    covering = {e for start, end, e in gold if start <= speaker.start_char < speaker.end_char <= end}
+                    covering = {
+                        e
+                        for start, end, e in gold
+                        if start <= speaker.start_char < speaker.end_char <= end
+                    }
                     counts[kind, "right" if own & covering else "wrong"] += 1
-                elif has_name and speaker is None and source[0].tag_ != "PRP" or (has_name and kind == "he, she"):
+                elif (
+                    has_name
+                    and speaker is None
+                    and source[0].tag_ != "PRP"
+                    or (has_name and kind == "he, she")
+                ):
                     counts[kind, "missed"] += 1
         for kind in ("he, she", "names and descriptions"):
             right, wrong, missed = (counts[kind, each] for each in ("right", "wrong", "missed"))
@@ -143,8 +192,9 @@ def speaker_sections(nlp: Language, archives: Path, figures: dict) -> Iterator[s
     figures["speakers"] = rows
     yield "## Speakers"
     yield (
-        "Links from our sources to an earlier name, against GUM's coreference. No model is trained on "
-        "that coreference. A link is missed if `speaker` is None and the entity was named before."
+        "Links from our sources to an earlier name, against GUM's coreference. No model is "
+        "trained on that coreference. A link is missed if `speaker` is None and the entity was "
+        "named before."
     )
     yield table(["GUM part", "Source", "Right", "Wrong", "Missed", "Precision"], rows)
 

@@ -1,4 +1,4 @@
-"""Score chunks, tags, lemmas, sentence starts and main verbs, beside en_core_web_sm if it is there."""
+"""Score chunks, tags, lemmas, sentence starts and main verbs, beside en_core_web_sm."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -12,7 +12,14 @@ from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_colloc.chunking.brackets import ENCODINGS, decode, f_score, shortest_pairs, vote
+from spacy_colloc.chunking.brackets import (
+    ENCODINGS,
+    PREDICTORS,
+    decode,
+    f_score,
+    shortest_pairs,
+    vote,
+)
 from spacy_colloc.chunking.model import stored_phrases
 from spacy_colloc.chunking.network import NetworkChunker, predicted_tags
 from spacy_colloc.encoder.words import Words
@@ -36,9 +43,13 @@ def conll_scores(nlp: Language, archives: Path) -> dict[str, float]:
     if isinstance(model, NetworkChunker):
         words = Words([example.reference for example in examples])
         tags, first = predicted_tags(model.encoders, words), words.paragraph_starts
-        brackets = {name: decode(name, tags, first) for name in ENCODINGS} | {"Vote": vote(tags, first)}
+        brackets = {
+            name: decode(name, dict(zip(PREDICTORS, tags)), first) for name in ENCODINGS
+        } | {"Vote": vote(tags, first)}
         gold = stored_phrases(words)
-        scores = {name: 100 * f_score(shortest_pairs(own, first), gold) for name, own in brackets.items()}
+        scores = {
+            name: 100 * f_score(shortest_pairs(own, first), gold) for name, own in brackets.items()
+        }
     overall = score_chunks(Example(nlp(each.predicted), each.reference) for each in examples)
     return scores | {name.upper(): 100 * overall[f"basenp_{name}"] for name in "prf"}
 
@@ -56,7 +67,13 @@ def word_scores(nlp: Language, paragraphs: list[Passage]) -> dict[str, float]:
     scores: dict[str, PRFScore] = defaultdict(PRFScore)
     for gold, doc in zip(paragraphs, nlp.pipe(text_of(each).rstrip() for each in paragraphs)):
         wanted = [
-            (tuple(edges), *word["tag"].rpartition("|")[::2], word["lemma"].lower(), word["start"] == 1, word["role"])
+            (
+                tuple(edges),
+                *word["tag"].rpartition("|")[::2],
+                word["lemma"].lower(),
+                word["start"] == 1,
+                word["role"],
+            )
             for edges, word in zip(offsets_of(gold).tolist(), gold)
         ]
         for name, own in described(predicted_words(doc)).items():
@@ -90,29 +107,34 @@ def main(archives: Path, weights: Path, metrics: Path, raw_chunks: str = "") -> 
         "# Scores of the chunker",
         "Written by `spacy project run evaluate`.",
         "## CoNLL-2000 section 20",
-        'NP F from the words alone, one Doc for each sentence, with `possessives="split"`. The first '
+        'NP F from the words alone, one Doc for each sentence, with `possessives="split"`. The '
+        "first "
         "six columns are the network's own brackets. P, R and F are the component's, which also "
         "mends chunks that hold half a pair of marks.",
         table([*conll], [[*conll.values()]]),
     ]
     if raw_chunks:
-        raw = figures["raw"] = {n: raw_chunk_scores(nlp, Path(raw_chunks)) for n, nlp in systems.items()}
+        raw = figures["raw"] = {
+            n: raw_chunk_scores(nlp, Path(raw_chunks)) for n, nlp in systems.items()
+        }
         sections += [
             "## Untouched text",
-            "NP F by character offsets, with possessives whole, on WSJ articles 115-164 and GUM dev. "
-            "The gold chunks are derived by rule from phrase trees, and GUM's trees come from a "
-            f"parser. {PEER} follows another convention, which costs it some of the gap.",
+            "NP F by character offsets, with possessives whole, on WSJ articles 115-164 and GUM "
+            "dev. The gold chunks are derived by rule from phrase trees, and GUM's trees come "
+            f"from a parser. {PEER} follows another convention, which costs it some of the gap.",
             table(["", *raw["spacy_colloc"]], [[name, *own.values()] for name, own in raw.items()]),
         ]
     for corpus, read in [("GUM", treebanks.gum), ("EWT", treebanks.ewt)]:
         paragraphs = list(map(concatenate, read(archives, "dev")))
         figures[corpus] = {name: word_scores(nlp, paragraphs) for name, nlp in systems.items()}
-    rows = [[f"{c}: {name}", *own.values()] for c in ("GUM", "EWT") for name, own in figures[c].items()]
+    rows = [
+        [f"{c}: {name}", *own.values()] for c in ("GUM", "EWT") for name, own in figures[c].items()
+    ]
     sections += [
         "## Tags, lemmas, sentences and main verbs",
-        "F from the raw text of each paragraph of GUM dev and EWT dev. A paragraph's first sentence "
-        "start is not counted, and lemmas are compared in lower case. We train on these corpora's "
-        f"training parts and {PEER} does not, so their conventions favour us.",
+        "F from the raw text of each paragraph of GUM dev and EWT dev. A paragraph's first "
+        "sentence start is not counted, and lemmas are compared in lower case. We train on these "
+        f"corpora's training parts and {PEER} does not, so their conventions favour us.",
         table(["", *figures["GUM"]["spacy_colloc"]], rows),
     ]
     publish(metrics, "syntax", sections, figures)

@@ -13,7 +13,7 @@ from spacy_colloc.training.plain_text import PLAIN_TEXT
 from spacy_colloc.training.teacher import Teacher
 
 # Every nth document. Reuters says little but "said".
-STRIDES = {"wsj": 1, "polnear": 1, "abc": 2, "reuters": 8, "masc": 2}
+STRIDES = {"wsj": 1, "polnear": 1, "abc": 1, "reuters": 8, "masc": 1}
 app = typer.Typer()
 
 

@@ -33,7 +33,11 @@ def main(labelled: Path, weights: Path, teacher: Path = Path("none")) -> None:
     write_model("lemmas", Lemmatizer.learn(lemmatized, repeated).state, weights)
 
     common_tags = [tag for tag, n in tags.items() if tag and n > LEAST_TAG_SHARE * tags.total()]
-    vocabulary = with_embeddings(words, teacher) if teacher.name != "none" else {"features": choose_features(words)}
+    vocabulary = (
+        with_embeddings(words, teacher)
+        if teacher.name != "none"
+        else {"features": choose_features(words)}
+    )
     write_model("vocabulary", {"vectors": None, "tags": sorted(common_tags)} | vocabulary, weights)
     print(f"{len(vocabulary['features']):,} features, {len(common_tags)} tags")
 

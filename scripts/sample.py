@@ -1,4 +1,4 @@
-"""For the smoke workflow: pack assets/sample.txt as tiny archives, and stand in for the teachers."""
+"""The smoke workflow: pack the sample as tiny archives, and stand in for the teachers."""
 
 import hashlib
 import re
@@ -44,7 +44,11 @@ def parse(line: str) -> Sentence:
         universal = next(name for start, name in UNIVERSAL.items() if tag.startswith(start))
         head, relation = (0, "root") if number == verb else (verb, "dep")
         cells = [number, form, lemma or form.lower(), universal, tag, "_", head]
-        cells += ["nsubj" if written[0] == "^" else relation, "_", "SpaceAfter=No" * is_glued or "_"]
+        cells += [
+            "nsubj" if written[0] == "^" else relation,
+            "_",
+            "SpaceAfter=No" * is_glued or "_",
+        ]
         text += form + " " * (not is_glued)
         conll += f"{form} {tag} {chunk_tags[number - 1]}\n"
         conllu += "\t".join(map(str, cells)) + "\n"
@@ -89,7 +93,9 @@ def pack(sample: Path, folder: Path) -> None:
         with zipfile.ZipFile(folder / f"{name}.zip", "w") as archive:
             for member, content in members.items():
                 archive.writestr(f"{name}/{member}", content)
-    srsly.write_json(folder / "digests.json", {name: archive_digest(folder, name) for name in archives})
+    srsly.write_json(
+        folder / "digests.json", {name: archive_digest(folder, name) for name in archives}
+    )
     digest = hashlib.sha256(text.encode()).hexdigest()
     for part in parts:
         article = {"corpus": "polnear", "doc": part, "sha256": digest, "sentences": labels}

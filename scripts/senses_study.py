@@ -40,7 +40,9 @@ def read_senses(data: bytes, vocab) -> tuple[list[Span], list[str]]:
     targets, senses = [], []
     for instance in re.findall(r"(?s)<instance.*?</instance>", data.decode("latin-1")):
         before, _, rest = instance.partition("<head>")
-        left, right = (re.findall(r"<wf [^\n]*?\">([^<\s]+)\s*</wf>", part) for part in (before, rest))
+        left, right = (
+            re.findall(r"<wf [^\n]*?\">([^<\s]+)\s*</wf>", part) for part in (before, rest)
+        )
         if right:
             doc = Doc(vocab, [html.unescape(word) for word in left + right])
             targets.append(doc[len(left) : len(left) + 1])
@@ -54,7 +56,9 @@ def main(archives: Path, metrics: Path) -> None:
     figures: dict[str, dict[str, float]] = {}
     for word in tqdm(WORDS, "Words"):
         targets, senses = read_senses(members[f"{word}.pos"], vocab)
-        figures[word] = {"commonest sense": np.unique(senses, return_counts=True)[1].max() / len(senses)}
+        figures[word] = {
+            "commonest sense": np.unique(senses, return_counts=True)[1].max() / len(senses)
+        }
         for name, vectorizer in SETTINGS.items():
             pipeline = make_pipeline(vectorizer, LogisticRegression(max_iter=1000))
             figures[word][name] = cross_val_score(pipeline, targets, senses, cv=folds).mean()
@@ -65,8 +69,12 @@ def main(archives: Path, metrics: Path) -> None:
         "on each side of it, and any word of the sentence. On `interest`, Bruce and Wiebe "
         "published 78% and Ng and Lee 87.4%, each on their own split."
     )
-    rounded = {word: {n: round(float(v), 4) for n, v in own.items()} for word, own in figures.items()}
-    publish(metrics, "senses", ["# Word senses", method, table(["Features", *WORDS], rows)], rounded)
+    rounded = {
+        word: {n: round(float(v), 4) for n, v in own.items()} for word, own in figures.items()
+    }
+    publish(
+        metrics, "senses", ["# Word senses", method, table(["Features", *WORDS], rows)], rounded
+    )
 
 
 if __name__ == "__main__":

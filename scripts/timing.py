@@ -8,7 +8,6 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
-from itertools import accumulate, cycle, islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 

@@ -12,6 +12,7 @@ _EXPORTS = {
     "install": "components.extensions",
     "keyphrases": "components.keyphrases",
     "normal_chunk": "components.keyphrases",
+    "realign": "encoder.stored",
     "render": "cli.report",
     "to_frames": "cli.tables",
 }

@@ -1,6 +1,8 @@
 """Vectorised operations on flat arrays that hold many sequences end to end.
 
-A boolean array `first` marks the first item of each sequence.
+A boolean array `first` marks the first item of each sequence. These run some hundred times for
+each Doc, so they avoid numpy's Python wrappers (`append`, `diff`, `zeros_like`), which cost more
+than the work itself on a short one.
 """
 
 from collections.abc import Mapping
@@ -18,37 +20,48 @@ Bytes = NDArray[np.uint8]
 Array = NDArray[Any]
 
 
+def appended(values: Array, last: Any) -> Array:
+    """Return the values with one more at the end."""
+    longer = np.empty(len(values) + 1, dtype=values.dtype)
+    longer[:-1], longer[-1] = values, last
+    return longer
+
+
+def prepended(first: Any, values: Array) -> Array:
+    """Return the values with one more at the start."""
+    longer = np.empty(len(values) + 1, dtype=values.dtype)
+    longer[0], longer[1:] = first, values
+    return longer
+
+
+def lengths_of(bounds: Array) -> Array:
+    """Return the length of each sequence."""
+    return bounds[1:] - bounds[:-1]
+
+
 def bounds_of(first: Bools) -> Ints:
     """Return where each sequence starts, and then the total length."""
-    return np.append(first, True).nonzero()[0]
+    return appended(first, True).nonzero()[0]
 
 
 def last_of(first: Bools) -> Bools:
     """Mark the last item of each sequence."""
-    last = np.ones_like(first)
-    last[:-1] = first[1:]
-    return last
+    return appended(first, True)[1:]
 
 
 def previous(values: Array, first: Bools) -> Array:
     """Give each item the value before it in its sequence, or zero."""
-    shifted = np.zeros_like(values)
-    shifted[1:] = values[:-1]
-    shifted[first] = 0
-    return shifted
+    return prepended(0, values)[:-1] * ~first
 
 
 def following(values: Array, first: Bools) -> Array:
     """Give each item the value after it in its sequence, or zero."""
-    shifted = np.zeros_like(values)
-    shifted[:-1] = values[1:]
-    shifted[:-1][first[1:]] = 0
-    return shifted
+    return appended(values * ~first, 0)[1:]
 
 
 def latest(marked: Bools) -> Ints:
     """Give each item the index of the last marked item up to it, or -1."""
-    return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), -1))
+    return np.maximum.accumulate(np.arange(1, len(marked) + 1) * marked) - 1
 
 
 def upcoming(marked: Bools) -> Ints:
@@ -69,16 +82,23 @@ def cover(starts: Ints, ends: Ints, length: int) -> Bools:
     return depth.cumsum()[:length] > 0
 
 
+def spread(starts: Ints, ends: Ints) -> Ints:
+    """List the members of the half-open ranges, in order."""
+    lengths = ends - starts
+    shifts = (ends - lengths.cumsum()).repeat(lengths)
+    return np.arange(len(shifts)) + shifts
+
+
 def sum_within(values: Array, starts: Ints, ends: Ints) -> Array:
     """Sum the values in each half-open range."""
-    running = np.append(0, values.cumsum())
+    running = prepended(0, values.cumsum())
     return running[ends] - running[starts]
 
 
 def argmax_within(values: Array, bounds: Ints) -> Ints:
     """Return the index of each sequence's first greatest value. No sequence may be empty."""
     greatest = np.maximum.reduceat(values, bounds[:-1])
-    winners = (values == greatest.repeat(bounds[1:] - bounds[:-1])).nonzero()[0]
+    winners = (values == greatest.repeat(lengths_of(bounds))).nonzero()[0]
     return winners[winners.searchsorted(bounds[:-1])]
 
 

@@ -18,7 +18,12 @@ ARTICLE = (ROOT / "examples/article.txt").read_text(encoding="utf-8")
 EXAMPLE = '"The old dam is safe," Orla Venn said. Investors fear a loss.'
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 
@@ -85,7 +90,9 @@ def train(nlp, examples, steps):
 
 
 def python(*arguments, **options):
-    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, encoding="utf-8", **options)
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)], capture_output=True, encoding="utf-8", **options
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 

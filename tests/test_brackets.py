@@ -53,7 +53,10 @@ def test_each_encoding_round_trips(encoding, layout):
 def test_any_tags_decode_to_valid_phrases(layout, seed):
     first, random = phrases_of(layout)[1], np.random.default_rng(seed)
     tags = {name: random.integers(len(own), size=len(first)) for name, own in PREDICTORS.items()}
-    for found in [*(brackets.decode(e, tags, first) for e in ENCODINGS), brackets.vote(tags, first)]:
+    decoded = [brackets.decode(encoding, tags, first) for encoding in ENCODINGS]
+    voted = brackets.vote(list(tags.values()), first)
+    assert np.array_equal(voted, brackets.majority(decoded))
+    for found in [*decoded, voted]:
         end_so_far = 0
         for start, end in pairs(brackets.shortest_pairs(found, first)):
             assert end_so_far <= start < end <= len(first)
@@ -78,4 +81,6 @@ def test_the_scorer_agrees_with_conlleval(rows):
     lines = [" ".join(["w", *(t if t == "O" else f"{t}-NP" for t in row)]) for row in rows]
     theirs = conlleval.evaluate(lines)["overall"]["chunks"]["evals"]
     ours = phrase_score(guess, gold)
-    assert (ours.precision, ours.recall, ours.fscore) == pytest.approx((theirs["prec"], theirs["rec"], theirs["f1"]))
+    assert (ours.precision, ours.recall, ours.fscore) == pytest.approx(
+        (theirs["prec"], theirs["rec"], theirs["f1"])
+    )

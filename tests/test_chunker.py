@@ -45,7 +45,9 @@ def test_no_words_no_results(nlp, text):
     assert doc._.event_profile == {}
 
 
-@pytest.mark.parametrize("factory", ["basenp_chunker", "event_categorizer", "collocation_features", "source_attributor"])
+@pytest.mark.parametrize(
+    "factory", ["basenp_chunker", "event_categorizer", "collocation_features", "source_attributor"]
+)
 def test_other_languages_are_refused(factory):
     with pytest.raises(ValueError, match="for English.*Train your own"):
         pipeline(factory, lang="de")
@@ -111,7 +113,9 @@ def test_initializing_needs_labels_or_no_data():
 
 
 def test_keyphrases(chunker):
-    text = "She repaired the Old Dams and their long\nspillways."
+    text = "She repaired the OLD dams and their long\nspillways."
     assert keyphrases(text) == keyphrases(chunker(text)) == ["old dam", "long spillway"]
-    counts = CountVectorizer(analyzer=keyphrases).fit(["We saw a red kite.", "Red kites eat worms."])
+    counts = CountVectorizer(analyzer=keyphrases).fit(
+        ["We saw a red kite.", "Red kites eat worms."]
+    )
     assert sorted(counts.vocabulary_) == ["red kite", "worm"]

@@ -19,7 +19,10 @@ from spacy_colloc.cli.main import main
 from spacy_colloc.cli.readers import Layout, Problem, Record, read_records
 from spacy_colloc.training.own_chunks import Columns, read_chunks
 
-RECORDS = [{"id": 2**70, "text": EXAMPLE, "tags": ["é"]}, {"id": "b", "text": "Harbour news\r\n\r\nShips sank 😀.", "n": 1}]
+RECORDS = [
+    {"id": 2**70, "text": EXAMPLE, "tags": ["é"]},
+    {"id": "b", "text": "Harbour news\r\n\r\nShips sank 😀.", "n": 1},
+]
 
 
 @pytest.fixture(autouse=True)
@@ -42,12 +45,17 @@ def test_jsonl_keeps_fields_and_offsets():
     for record, written in zip(RECORDS, lines("out.jsonl"), strict=True):
         found = written.pop("colloc")
         assert written == record
-        assert all(record["text"][s["start"] : s["end"]] == s["text"] for s in found["chunks"] + found["sentences"])
+        assert all(
+            record["text"][s["start"] : s["end"]] == s["text"]
+            for s in found["chunks"] + found["sentences"]
+        )
     assert [chunk["text"] for chunk in found["chunks"]] == ["Harbour news", "Ships"]
 
 
 def test_two_processes_give_the_same_output():
-    Path("many.jsonl").write_text("".join(json.dumps({"id": n, "text": ARTICLE}) + "\n" for n in range(500)))
+    Path("many.jsonl").write_text(
+        "".join(json.dumps({"id": n, "text": ARTICLE}) + "\n" for n in range(500))
+    )
     main(["annotate", "many.jsonl", "-o", "one.jsonl"])
     python("-m", "spacy_colloc", "annotate", "many.jsonl", "-o", "two.jsonl", "-j", "2")
     assert lines("one.jsonl") == lines("two.jsonl")
@@ -61,31 +69,48 @@ def test_text_from_standard_input():
 
 
 def test_help_does_not_import_spacy():
-    code = "import sys, spacy_colloc.cli.main as m; m._parser().format_help(); print('spacy' in sys.modules)"
+    code = (
+        "import sys, spacy_colloc.cli.main as m; m._parser().format_help(); print('spacy' in "
+        "sys.modules)"
+    )
     assert python("-c", code).strip() == "False"
 
 
 def test_csv_cells_stay_text_and_no_field_is_lost():
     with open("in.jsonl", "a") as file:
-        file.write(json.dumps({"id": "=1+1", "text": "@home we say +1.", "tags": "-5", "start": "x"}))
+        file.write(
+            json.dumps({"id": "=1+1", "text": "@home we say +1.", "tags": "-5", "start": "x"})
+        )
     assert main(["annotate", "in.jsonl", "-o", "out.csv"]) == 0
     rows = list(csv.DictReader(io.StringIO(Path("out.csv").read_text(encoding="utf-8"))))
     assert [row["event_class"] for row in rows[:2]] == ["direct_speech", "private_state"]
-    assert (rows[0]["id"], rows[0]["sources"], rows[2]["other_fields"]) == (str(2**70), "Orla Venn", '{"n": 1}')
+    assert (rows[0]["id"], rows[0]["sources"], rows[2]["other_fields"]) == (
+        str(2**70),
+        "Orla Venn",
+        '{"n": 1}',
+    )
     assert (rows[-1]["id"], rows[-1]["sentence"][:6], rows[-1]["tags"]) == ("'=1+1", "'@home", "-5")
 
 
 def test_conll_output_can_be_trained_on(chunker):
     assert main(["annotate", "in.jsonl", "-o", "out.conll"]) == 0
     docs = read_chunks(Path("out.conll"), chunker.vocab, Columns())
-    assert [chunk_texts(doc) for doc in docs[:2]] == [["The old dam", "Orla Venn"], ["Investors", "a loss"]]
+    assert [chunk_texts(doc) for doc in docs[:2]] == [
+        ["The old dam", "Orla Venn"],
+        ["Investors", "a loss"],
+    ]
 
 
 def test_docbins(nlp, monkeypatch):
     monkeypatch.setattr(writers, "_DOCBIN_TOKENS", 5)
     assert main(["annotate", "in.jsonl", "-o", "out.spacy"]) == 0
-    first, second = (next(DocBin().from_disk(name).get_docs(nlp.vocab)) for name in ("out.spacy", "out-2.spacy"))
-    assert (first._.event_class, chunk_texts(second)) == ("direct_speech", ["Harbour news", "Ships"])
+    first, second = (
+        next(DocBin().from_disk(name).get_docs(nlp.vocab)) for name in ("out.spacy", "out-2.spacy")
+    )
+    assert (first._.event_class, chunk_texts(second)) == (
+        "direct_speech",
+        ["Harbour news", "Ships"],
+    )
     assert json.loads(first.user_data["fields"]) == {"id": 2**70, "tags": ["é"]}
 
 
@@ -100,7 +125,15 @@ def test_a_trained_pipeline_and_a_folder(chunker):
 
 
 def test_bad_records_are_reported_and_passed_over(capsys):
-    bad = [b"{oops", b"[1]", b'{"body": "x"}', b'{"text": 5}', b'{"text": "\xff"}', b'{"text": "\\ud800"}', b"[" * 10**5]
+    bad = [
+        b"{oops",
+        b"[1]",
+        b'{"body": "x"}',
+        b'{"text": 5}',
+        b'{"text": "\xff"}',
+        b'{"text": "\\ud800"}',
+        b"[" * 10**5,
+    ]
     bad.append(json.dumps({"text": "=" * 20000}).encode())
     Path("bad.jsonl").write_bytes(b"\n".join([*bad, b"", b'{"Text": "It works."}']))
     assert main(["annotate", "bad.jsonl", "-o", "out.jsonl"]) == 1
@@ -139,9 +172,21 @@ def test_refusals_change_nothing(arguments, complaint, capsys):
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
 def test_a_stopped_run_leaves_the_old_output(stop):
     Path("out.jsonl").write_text("old")
-    command = [sys.executable, "-m", "spacy_colloc", "annotate", "-", "--input-format", "jsonl", "-o", "out.jsonl"]
+    command = [
+        sys.executable,
+        "-m",
+        "spacy_colloc",
+        "annotate",
+        "-",
+        "--input-format",
+        "jsonl",
+        "-o",
+        "out.jsonl",
+    ]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as run:
-        run.stdin.write((json.dumps({"text": ARTICLE}) + "\n").encode() * 400)  # Returns once most is read.
+        run.stdin.write(
+            (json.dumps({"text": ARTICLE}) + "\n").encode() * 400
+        )  # Returns once most is read.
         run.stdin.flush()
         run.send_signal(stop)
         assert run.wait() != 0
@@ -182,9 +227,19 @@ def test_bad_csv_names_its_line(data, complaint):
 
 
 @pytest.mark.parametrize("name", ["in.csv", "in.jsonl", "in.txt"])
-@given(st.lists(st.sampled_from([b"text", b'{"text":', b"\r\n", *(bytes([c]) for c in b'\n\r",;}a \0\xff')]), max_size=20))
+@given(
+    st.lists(
+        st.sampled_from(
+            [b"text", b'{"text":', b"\r\n", *(bytes([c]) for c in b'\n\r",;}a \0\xff')]
+        ),
+        max_size=20,
+    )
+)
 def test_any_bytes_give_records_or_problems(name, pieces):
-    assert all(isinstance(item, Problem) or isinstance(item, Record) and isinstance(item.text, str) for item in read(name, b"".join(pieces)))
+    assert all(
+        isinstance(item, Problem) or isinstance(item, Record) and isinstance(item.text, str)
+        for item in read(name, b"".join(pieces))
+    )
 
 
 def test_the_report_in_a_browser(tmp_path):
@@ -195,9 +250,18 @@ def test_the_report_in_a_browser(tmp_path):
     assert "3 documents. The first 2 are shown" in page and "<td>Orla Venn</td><td>1</td>" in page
     assert "<img" not in page
     browser = shutil.which("chromium") or pytest.skip("Chromium is not installed.")
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync".split()
+    flags = """
+        --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+        --disable-component-update --disable-sync
+    """.split()
     flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    command = [browser, *flags, f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom", (tmp_path / "out.html").as_uri()]
+    command = [
+        browser,
+        *flags,
+        f"--user-data-dir={tmp_path / 'profile'}",
+        "--dump-dom",
+        (tmp_path / "out.html").as_uri(),
+    ]
     dom = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120).stdout
     assert "<title>spacy_colloc report</title>" in dom and "<img" not in dom.replace("&lt;img", "")
     assert "decided by “fear”" in dom

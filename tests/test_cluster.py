@@ -18,12 +18,16 @@ from spacy_colloc.cli.main import main
 def corpus(folder, partitions, size, text=EXAMPLE):
     folder.mkdir()
     for part in range(partitions):
-        srsly.write_jsonl(folder / f"{part}.jsonl", ({"id": part * size + n, "text": text} for n in range(size)))
+        srsly.write_jsonl(
+            folder / f"{part}.jsonl", ({"id": part * size + n, "text": text} for n in range(size))
+        )
     return folder
 
 
 def ids(folder):
-    return sorted(record["id"] for path in folder.glob("*.jsonl") for record in srsly.read_jsonl(path))
+    return sorted(
+        record["id"] for path in folder.glob("*.jsonl") for record in srsly.read_jsonl(path)
+    )
 
 
 def test_only_unfinished_or_changed_partitions_are_done(tmp_path):
@@ -48,14 +52,28 @@ def test_parquet_keeps_every_row_and_column(tmp_path):
     written = pyarrow.parquet.read_table(tmp_path / "out/in.parquet")
     first, second = written["colloc"].to_pylist()
     assert written.drop_columns("colloc") == table
-    assert (json.loads(first)["event_class"], second, problem.origin[-2:]) == ("direct_speech", None, ":2")
+    assert (json.loads(first)["event_class"], second, problem.origin[-2:]) == (
+        "direct_speech",
+        None,
+        ":2",
+    )
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::DeprecationWarning")
 def test_a_killed_worker_loses_and_repeats_nothing(tmp_path):
     source, output = corpus(tmp_path / "in", 8, 200, ARTICLE), tmp_path / "out"
-    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
-    with LocalCluster(**settings) as cluster, Client(cluster) as client, ThreadPoolExecutor() as pool:
+    settings = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "silence_logs": 50,
+    }
+    with (
+        LocalCluster(**settings) as cluster,
+        Client(cluster) as client,
+        ThreadPoolExecutor() as pool,
+    ):
         victim = min(client.run(os.getpid).values())
         run = pool.submit(annotate_corpus, source, output, scheduler=client)
         while not run.done() and len(list(output.glob("*.jsonl"))) < 2:
@@ -64,6 +82,18 @@ def test_a_killed_worker_loses_and_repeats_nothing(tmp_path):
         assert len(list(output.glob("*.jsonl"))) < 8
         assert run.result() == []
         (output / "3.jsonl").unlink()
-        assert main(["distribute", str(source), "-o", str(output), "--scheduler", cluster.scheduler_address]) == 0
+        assert (
+            main(
+                [
+                    "distribute",
+                    str(source),
+                    "-o",
+                    str(output),
+                    "--scheduler",
+                    cluster.scheduler_address,
+                ]
+            )
+            == 0
+        )
     assert ids(output) == list(range(1600))
     assert not list(output.rglob("*.partial"))

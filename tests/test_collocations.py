@@ -32,7 +32,10 @@ def found(items, property, **settings):
     chosen = Settings(property, **settings)
     table, occurrences = find_occurrences(chosen, items)
     names = chosen.compiled.names
-    return [(names[s], table.string(w)) for s, w in zip(occurrences.subproperties, occurrences.words.tolist())]
+    return [
+        (names[s], table.string(w))
+        for s, w in zip(occurrences.subproperties, occurrences.words.tolist())
+    ]
 
 
 @pytest.mark.parametrize(
@@ -43,7 +46,10 @@ def found(items, property, **settings):
             "It surprised him to actually be so happy.",
             [("complexAdjPat", "happy"), ("baseVerbPat", "surprise"), ("complexVerbPat", "be")],
         ),
-        ("They urged the old mayor to resign.", [("baseVerbPat", "urge"), ("complexVerbPat", "resign")]),
+        (
+            "They urged the old mayor to resign.",
+            [("baseVerbPat", "urge"), ("complexVerbPat", "resign")],
+        ),
     ],
 )
 def test_the_syntactic_patterns(text, expected):
@@ -56,21 +62,42 @@ def test_adjacent_words_stay_in_the_targets_sentence(chunker):
     assert found([doc[4:5]], "adjacent") == expected
     assert found([doc[4:6]], "adjacent")[:2] == [("left1", "high"), ("right1", "hurt")]
     sides = {"left": ["left1", "left2"], "right": ["right1", "right2"]}
-    assert [name for name, _ in found([doc[4:5]], "adjacent", subproperties=sides)] == ["left", "right", "right"]
+    assert [name for name, _ in found([doc[4:5]], "adjacent", subproperties=sides)] == [
+        "left",
+        "right",
+        "right",
+    ]
     assert not doc.has_annotation("TAG")
 
 
 def test_a_parse_gives_the_main_verb(chunker):
-    annotation = {"tags": ["PRP", "VBZ", "JJ"], "pos": ["PRON", "AUX", "ADJ"], "lemmas": ["sie", "be", "glad"]}
-    doc = Doc(chunker.vocab, ["She", "is", "glad"], heads=[2, 2, 2], deps=["nsubj", "cop", "root"], **annotation)
+    annotation = {
+        "tags": ["PRP", "VBZ", "JJ"],
+        "pos": ["PRON", "AUX", "ADJ"],
+        "lemmas": ["sie", "be", "glad"],
+    }
+    doc = Doc(
+        chunker.vocab,
+        ["She", "is", "glad"],
+        heads=[2, 2, 2],
+        deps=["nsubj", "cop", "root"],
+        **annotation,
+    )
     assert found([doc], "sp") == [("sp_adjective", "glad"), ("sp_verb", "be")]
 
 
-elements = st.tuples(st.sampled_from(["a", "b", "ab"]), st.sampled_from(["", "?", "*", "+", "{2}", "{1,2}", "{2,}", "!"]))
+elements = st.tuples(
+    st.sampled_from(["a", "b", "ab"]),
+    st.sampled_from(["", "?", "*", "+", "{2}", "{1,2}", "{2,}", "!"]),
+)
 
 
 @settings(max_examples=150)
-@given(st.lists(elements, max_size=3), st.lists(elements, max_size=3), st.lists(st.text("abc", min_size=1, max_size=7), min_size=1, max_size=3))
+@given(
+    st.lists(elements, max_size=3),
+    st.lists(elements, max_size=3),
+    st.lists(st.text("abc", min_size=1, max_size=7), min_size=1, max_size=3),
+)
 def test_patterns_agree_with_regular_expressions(chunker, before, after, sentences):
     def written(side):
         return [{"LOWER": {"IN": list(letters)}, "OP": op or "1"} for letters, op in side]
@@ -80,14 +107,24 @@ def test_patterns_agree_with_regular_expressions(chunker, before, after, sentenc
 
     letters = list("".join(sentences))
     starts = [n == 0 for sentence in sentences for n in range(len(sentence))]
-    doc = Doc(chunker.vocab, letters, tags=letters, pos=["X"] * len(letters), lemmas=letters, sent_starts=starts)
+    doc = Doc(
+        chunker.vocab,
+        letters,
+        tags=letters,
+        pos=["X"] * len(letters),
+        lemmas=letters,
+        sent_starts=starts,
+    )
     pattern = [*written(before), {"WORD": True}, *written(after)]
     expected = [
         bool(re.search(regex(before) + "$", text[:n]) and re.match(regex(after), text[n + 1 :]))
         for text in sentences
         for n in range(len(text))
     ]
-    assert find_occurrences(Settings({"p": pattern}), [doc])[1].places.tolist() == np.nonzero(expected)[0].tolist()
+    assert (
+        find_occurrences(Settings({"p": pattern}), [doc])[1].places.tolist()
+        == np.nonzero(expected)[0].tolist()
+    )
 
 
 def test_no_pattern_hangs():
@@ -112,8 +149,14 @@ def test_a_bad_pattern_points_at_its_place(element, complaint):
         Settings({"mine": [{"MAIN_VERB": True}, element]})
 
 
-keys = st.sampled_from(["TAG", "POS", "OP", "NP", "WORD", "IN", "NOT_IN", "MAIN_VERB", "IS_STOP", "*", "{1,2}", "x"])
-values = st.recursive(st.none() | st.booleans() | st.integers() | keys, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=3), max_leaves=6)
+keys = st.sampled_from(
+    ["TAG", "POS", "OP", "NP", "WORD", "IN", "NOT_IN", "MAIN_VERB", "IS_STOP", "*", "{1,2}", "x"]
+)
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | keys,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=3),
+    max_leaves=6,
+)
 
 
 @settings(max_examples=300)
@@ -141,7 +184,10 @@ def test_any_value_is_a_pattern_or_a_clear_error(written):
 def test_organizations(organization, settings, names, row):
     vectorizer = CollocationVectorizer(ANY_WORD, organization, **settings).fit(TOY, TOY_LABELS)
     assert vectorizer.get_feature_names_out().tolist() == names
-    assert vectorizer.transform(["d a", "unseen", ""]).toarray().tolist() == [row, *[[0] * len(row)] * 2]
+    assert vectorizer.transform(["d a", "unseen", ""]).toarray().tolist() == [
+        row,
+        *[[0] * len(row)] * 2,
+    ]
 
 
 def test_g_squared_agrees_with_scipy():
@@ -152,7 +198,9 @@ def test_g_squared_agrees_with_scipy():
 
 def test_cross_fitting_hides_a_words_own_label():
     texts, labels = ["a", "a", "b", "b", "c"], list("xxyyy")
-    assert CollocationVectorizer(ANY_WORD).fit_transform(texts, labels).sum(axis=1).T.tolist() == [[1, 1, 1, 1, 0]]
+    assert CollocationVectorizer(ANY_WORD).fit_transform(texts, labels).sum(axis=1).T.tolist() == [
+        [1, 1, 1, 1, 0]
+    ]
     assert CollocationVectorizer(ANY_WORD, cv=None).fit_transform(texts, labels).sum() == 5
 
 
@@ -160,7 +208,13 @@ def test_strings_docs_and_spans_agree(nlp):
     vectorizer = CollocationVectorizer(["sp", "co"], "ORb").fit(TEXTS, LABELS)
     expected = vectorizer.transform(TEXTS).toarray()
     docs = list(nlp.pipe(TEXTS))
-    for items in (docs, [doc[:] for doc in docs], list(map(nlp.make_doc, TEXTS)), np.array(TEXTS), TEXTS[:5] + docs[5:]):
+    for items in (
+        docs,
+        [doc[:] for doc in docs],
+        list(map(nlp.make_doc, TEXTS)),
+        np.array(TEXTS),
+        TEXTS[:5] + docs[5:],
+    ):
         assert (vectorizer.transform(items).toarray() == expected).all()
     assert (pickle.loads(pickle.dumps(vectorizer)).transform(TEXTS).toarray() == expected).all()
     assert vectorizer.transform(TEXTS).indices.dtype == np.int32
@@ -170,9 +224,14 @@ def test_strings_docs_and_spans_agree(nlp):
 @pytest.mark.parametrize("as_docs", [False, True])
 def test_a_grid_search_tags_each_text_once(monkeypatch, as_docs):
     tagged, embed = [], Encoder._embed
-    monkeypatch.setattr(Encoder, "_embed", lambda self, words: tagged.extend(words.docs) or embed(self, words))
+    monkeypatch.setattr(
+        Encoder, "_embed", lambda self, words: tagged.extend(words.docs) or embed(self, words)
+    )
     texts = [f"{text} {'Thanks' if as_docs else 'Cheers'}." for text in TEXTS]
-    grid = {"collocationvectorizer__organization": ["ORb", "PCe"], "collocationvectorizer__property": ["sp", "co"]}
+    grid = {
+        "collocationvectorizer__organization": ["ORb", "PCe"],
+        "collocationvectorizer__property": ["sp", "co"],
+    }
     search = GridSearchCV(make_pipeline(CollocationVectorizer(), LogisticRegression()), grid, cv=3)
     search.fit(list(map(pipeline().make_doc, texts)) if as_docs else texts, LABELS)
     assert len(tagged) == len(texts)
@@ -181,10 +240,21 @@ def test_a_grid_search_tags_each_text_once(monkeypatch, as_docs):
 
 @pytest.mark.parametrize(
     "check",
-    ["estimator_repr", "no_attributes_set_in_init", "parameters_default_constructible", "get_params_invariance", "set_params", "do_not_raise_errors_in_init_or_set_params", "mixin_order", "valid_tag_types"],
+    [
+        "estimator_repr",
+        "no_attributes_set_in_init",
+        "parameters_default_constructible",
+        "get_params_invariance",
+        "set_params",
+        "do_not_raise_errors_in_init_or_set_params",
+        "mixin_order",
+        "valid_tag_types",
+    ],
 )
 def test_scikit_learn_conventions(check):
-    getattr(estimator_checks, f"check_{check}")("CollocationVectorizer", clone(CollocationVectorizer()))
+    getattr(estimator_checks, f"check_{check}")(
+        "CollocationVectorizer", clone(CollocationVectorizer())
+    )
 
 
 @pytest.mark.parametrize(

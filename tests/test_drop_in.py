@@ -90,9 +90,13 @@ def test_every_entry_point_loads():
 @pytest.mark.parametrize("factory", ALL[1:])
 def test_each_pipe_works_alone(nlp, factory):
     alone, together = pipeline(factory)(ARTICLE), nlp(ARTICLE)
-    assert [(t.tag_, t.lemma_, t.is_sent_start) for t in alone] == [(t.tag_, t.lemma_, t.is_sent_start) for t in together]
+    assert [(t.tag_, t.lemma_, t.is_sent_start) for t in alone] == [
+        (t.tag_, t.lemma_, t.is_sent_start) for t in together
+    ]
     for key, group in alone.spans.items():
-        assert [(s.start, s.end, s.label_) for s in group] == [(s.start, s.end, s.label_) for s in together.spans[key]]
+        assert [(s.start, s.end, s.label_) for s in group] == [
+            (s.start, s.end, s.label_) for s in together.spans[key]
+        ]
 
 
 def test_the_encoder_runs_once_and_its_pass_is_not_kept(nlp, monkeypatch):
@@ -115,7 +119,9 @@ def test_memory_zones(nlp):
 def test_merging_keeps_every_annotation(nlp):
     plain, merged = nlp(ARTICLE), pipeline(*ALL, "merge_basenps")(ARTICLE)
     assert chunk_texts(merged) == chunk_texts(plain)
-    assert [(len(c), c.root.tag_) for c in merged.noun_chunks] == [(1, c.root.tag_) for c in plain.noun_chunks]
+    assert [(len(c), c.root.tag_) for c in merged.noun_chunks] == [
+        (1, c.root.tag_) for c in plain.noun_chunks
+    ]
     assert [(s.text, s._.event_class, s._.event_scores) for s in merged.sents] == [
         (s.text, s._.event_class, s._.event_scores) for s in plain.sents
     ]
@@ -155,8 +161,10 @@ def test_docs_without_chunks_say_so(chunker):
 
 
 def test_given_annotation_is_kept(nlp):
-    words = "The dam burst . We ran .".split()
-    doc = nlp(Doc(nlp.vocab, words, tags=["X"] + [""] * 6, lemmas=words, sent_starts=[1, *[-1] * 6]))
+    words = ["The", "dam", "burst", ".", "We", "ran", "."]
+    doc = nlp(
+        Doc(nlp.vocab, words, tags=["X"] + [""] * 6, lemmas=words, sent_starts=[1, *[-1] * 6])
+    )
     assert [token.tag_ for token in doc[:2]] == ["X", "NN"]
     assert (doc[5].lemma_, len(doc.spans["event_class"])) == ("ran", 1)
 

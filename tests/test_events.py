@@ -10,7 +10,9 @@ def test_classes_scores_and_cues(nlp):
     sentences = list(doc.sents)
     assert [s._.event_class for s in sentences] == ["direct_speech", "private_state", "other"]
     assert [s._.event_cue and s._.event_cue.text for s in sentences] == ["said", "fear", None]
-    assert all(max(s._.event_scores, key=s._.event_scores.get) == s._.event_class for s in sentences)
+    assert all(
+        max(s._.event_scores, key=s._.event_scores.get) == s._.event_class for s in sentences
+    )
     assert doc._.event_class == "direct_speech"  # The earliest, on a tie.
     assert doc._.event_profile["other"] == pytest.approx(1 / 3)
     assert doc._.event_profile["borderline"] == 0
@@ -25,7 +27,9 @@ def test_collocations_of_a_sentence(nlp):
     [found] = sentence._.collocations
     assert (found.token.text, *found[1:]) == ("fear", "fear", "sp_verb", "private_state")
     binary = pipeline("collocation_features", organization="PCb")(sentence.text)[:]
-    assert [name for name, value in binary._.collocation_features.items() if value] == ["private_state"]
+    assert [name for name, value in binary._.collocation_features.items() if value] == [
+        "private_state"
+    ]
     with pytest.raises(ValueError, match="select words from your own data"):
         pipeline("collocation_features", property="co")("It is.")
 
@@ -38,7 +42,10 @@ def test_an_attribution(nlp):
 
 
 def test_a_quotation_that_goes_on_keeps_its_source(nlp):
-    text = "“The flood took everything,” Ansa Torvik said. “The barn is gone.\n\n“We will rebuild.”\n\nIt rained."
+    text = (
+        "“The flood took everything,” Ansa Torvik said. “The barn is gone.\n\n“We will "
+        "rebuild.”\n\nIt rained."
+    )
     [record] = nlp(text)._.attributions
     assert record.source.text == "Ansa Torvik"
     assert " ".join(piece.text for piece in record.content).endswith("gone. “We will rebuild.”")
@@ -50,7 +57,10 @@ def test_a_quotation_that_goes_on_keeps_its_source(nlp):
         ("Mayor Orla Venn opened the bridge. Venn said it was safe.", "Orla Venn"),
         ("Mayor Orla Venn opened the bridge. She said it was safe.", "Orla Venn"),
         ("Mayor Orla Venn opened the bridge. The mayor said it was safe.", "Orla Venn"),
-        ("Orla Venn, the mayor of Eastmere, opened the bridge. The mayor said it was safe.", "Orla Venn"),
+        (
+            "Orla Venn, the mayor of Eastmere, opened the bridge. The mayor said it was safe.",
+            "Orla Venn",
+        ),
         ("Orla Venn opened the bridge. Ms. Venn said it was safe.", "Orla Venn"),
         ("The city's chief engineer, Orla Venn, said it was safe.", "Orla Venn"),
         ("Norvane Holdings cut jobs. The company said it had no choice.", "Norvane Holdings"),
@@ -74,7 +84,9 @@ def test_the_table_of_sources(nlp):
     assert "that the work would take eighteen months" in first.content
     frames = to_frames([nlp(""), doc])
     assert (frames.attributions.speaker == "Orla Venn").sum() == len(first.attributions)
-    assert list(frames.chunks.text) == [ARTICLE[row.start : row.end] for row in frames.chunks.itertuples()]
+    assert list(frames.chunks.text) == [
+        ARTICLE[row.start : row.end] for row in frames.chunks.itertuples()
+    ]
     assert set(frames.sentences.doc) == {1}
 
 
@@ -82,14 +94,20 @@ def test_own_cues(nlp):
     text = "The gauge registered a sharp drop in pressure."
     own = pipeline("source_attributor", cues={"private_state": ["register"]})
     [record] = own(text)._.attributions
-    assert (record.source.text, record.cue.text, record.kind) == ("The gauge", "registered", "private_state")
+    assert (record.source.text, record.cue.text, record.kind) == (
+        "The gauge",
+        "registered",
+        "private_state",
+    )
     assert nlp(text)._.attributions == []
     with pytest.raises(ValueError, match="single words"):
         pipeline("source_attributor", cues={"speech": ["point out"]})
 
 
 def test_segments(nlp):
-    text = "The dam burst. The engineer, who said that it was safe, resigned. Investors fear a loss."
+    text = (
+        "The dam burst. The engineer, who said that it was safe, resigned. Investors fear a loss."
+    )
 
     def attributed(doc):
         return [segment.text for segment in doc._.segments if segment.label_ == "attributed"]
@@ -98,11 +116,17 @@ def test_segments(nlp):
     assert attributed(nlp(text)) == ["that it was safe,", "Investors fear a loss."]
 
 
-ESTIMATORS = [f"spacy_colloc.learners.{n}" for n in ("PEBLS", "C45", "Ripper", "NaiveBayes", "DecomposableModel")]
+ESTIMATORS = [
+    f"spacy_colloc.learners.{n}"
+    for n in ("PEBLS", "C45", "Ripper", "NaiveBayes", "DecomposableModel")
+]
 MODELS = [
     {"@architectures": "spacy_colloc.NetworkCategorizer.v1"},
     {"@architectures": "spacy_colloc.BundledCategorizer.v1"},
-    *({"@architectures": "spacy_colloc.EstimatorCategorizer.v1", "estimator": name} for name in [*ESTIMATORS, "sklearn.svm.LinearSVC"]),
+    *(
+        {"@architectures": "spacy_colloc.EstimatorCategorizer.v1", "estimator": name}
+        for name in [*ESTIMATORS, "sklearn.svm.LinearSVC"]
+    ),
 ]
 
 

@@ -11,15 +11,17 @@ HEADS = Heads({"a": "xyz", "b": "xy"})
 
 def setup(count, segment):
     np.random.seed(0)
-    network = Network.create(np.random.randn(20, 14).astype("f"), 2, 24, ["-1 +1", "-2 far", ""], HEADS)
+    network = Network.create(
+        np.random.randn(20, 14).astype("f"), 2, 24, ["-1 +1", "-2 far", ""], HEADS
+    )
     first = np.arange(count) % segment == 0
     far = np.minimum(np.arange(count) + np.random.randint(9, size=count), count - 1)
-    inputs = Inputs(flag_columns(np.random.rand(2, count) < 0.5), first, {"far": far})
+    inputs = Inputs([flag_columns(np.random.rand(2, count) < 0.5)], first, {"far": far})
     return network, np.random.randint(20, size=(count, 1)), inputs
 
 
 def exact(network, rows, inputs):
-    given = (inputs.given.astype("f") - ZERO) * STEP
+    given = (inputs.given[0].astype("f") - ZERO) * STEP
     return network.model.begin_update((rows, given, network._links(inputs, 0, len(rows)), 0.0))
 
 

@@ -9,7 +9,7 @@ from spacy_colloc.chunking.combination import METHODS, Combiner
 from spacy_colloc.chunking.tagged import Tagged
 
 LEARNERS = ["mbl", "igtree", "maxent", "c50", "mbsl", "allis", "snow", "classifier", "ensemble"]
-WORDS, TAGS = "A tall porter moved the bed .".split(), "DT JJ NN VBD DT NN .".split()
+WORDS, TAGS = "A tall porter moved the bed .".split(), ["DT", "JJ", "NN", "VBD", "DT", "NN", "."]
 
 
 def model(name, **settings):
@@ -43,13 +43,24 @@ def test_each_encoding(name, encoding):
 def test_our_own_tags_serve_raw_text(tmp_path):
     nlp = pipeline("basenp_chunker", model=model("ALLiS", tags="bundled"))
     train(nlp, chunk_examples(nlp), 0).to_disk(tmp_path)
-    assert chunk_texts(spacy.load(tmp_path)("A tall porter moved the bed.")) == ["A tall porter", "the bed"]
+    assert chunk_texts(spacy.load(tmp_path)("A tall porter moved the bed.")) == [
+        "A tall porter",
+        "the bed",
+    ]
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_each_method_combines_any_chunkers(method, tmp_path):
-    members = {"z": model("IGTree"), "bundled": model("Bundled"), "allis": model("ALLiS"), "c50": model("C50")}
-    nlp = pipeline("basenp_chunker", model=model("Ensemble", members=members, method=method, best_n=3, tuning_share=0.3))
+    members = {
+        "z": model("IGTree"),
+        "bundled": model("Bundled"),
+        "allis": model("ALLiS"),
+        "c50": model("C50"),
+    }
+    nlp = pipeline(
+        "basenp_chunker",
+        model=model("Ensemble", members=members, method=method, best_n=3, tuning_share=0.3),
+    )
     train(nlp, chunk_examples(nlp), 0).to_disk(tmp_path)
     assert chunks(spacy.load(tmp_path)) == chunks(nlp) == ["A tall porter", "the bed"]
 
@@ -73,6 +84,8 @@ def test_the_methods_use_what_tuning_shows(method):
     right = brackets_of(gold, 400)
     wrong = Brackets(*(np.array(right) ^ (np.arange(400) < 220)))
     outputs = [wrong, right, wrong]
-    trusts_the_right_one = np.array_equal(Combiner(method, None, outputs, text, gold)(outputs, text), right)
+    trusts_the_right_one = np.array_equal(
+        Combiner(method, None, outputs, text, gold)(outputs, text), right
+    )
     assert trusts_the_right_one == (method != "majority")
     assert np.array_equal(Combiner(method, 1, outputs, text, gold)(outputs, text), right)

@@ -13,9 +13,13 @@ from spacy_colloc import render, to_frames
 PIECES = [*ARTICLE.split()[:60], *"\"'“”‘’«»„`()[]{}.,:?-$", "''", "``", "'s", "she", "said", "27"]
 GAPS = ["", " ", " ", " ", "\n", "\n\n", "\r\n", "\t", "\xa0"]
 newsy = st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(GAPS)), max_size=40)
-texts = st.one_of(st.text(st.characters(codec="utf-8")), newsy.map(lambda p: "".join(map("".join, p))))
+texts = st.one_of(
+    st.text(st.characters(codec="utf-8")), newsy.map(lambda p: "".join(map("".join, p)))
+)
 tokens = st.tuples(
-    st.one_of(st.sampled_from(PIECES + GAPS[1:]), st.text(st.characters(codec="utf-8"), min_size=1)),
+    st.one_of(
+        st.sampled_from(PIECES + GAPS[1:]), st.text(st.characters(codec="utf-8"), min_size=1)
+    ),
     st.booleans(),
     st.sampled_from([None, None, True, False]),
 )

@@ -18,7 +18,22 @@ def quoted(chunker, text, only_speech=False):
 
 @pytest.mark.parametrize(
     "opening, closing",
-    ['""', "“”", "''", "‘’", "„“", "‚‘", "«»", "»«", "‹›", "””", ("``", "''"), ("''", "''"), ("‘‘", "’’"), ("« ", " »")],
+    [
+        '""',
+        "“”",
+        "''",
+        "‘’",
+        "„“",
+        "‚‘",
+        "«»",
+        "»«",
+        "‹›",
+        "””",
+        ("``", "''"),
+        ("''", "''"),
+        ("‘‘", "’’"),
+        ("« ", " »"),
+    ],
 )
 def test_styles(chunker, opening, closing):
     speech = f"{opening}We don't need it,{closing}"
@@ -40,7 +55,7 @@ def test_styles(chunker, opening, closing):
         ('He said:"We won."', ['said:"We won."']),
         ("The players' bus didn't reach the fans' hotel.", []),
         ("In the '90s they played rock 'n' roll.", []),
-        ("The gate is 6' 2\" high and 4\" thick.", []),
+        ('The gate is 6\' 2" high and 4" thick.', []),
     ],
 )
 def test_pairing(chunker, text, expected):

@@ -20,7 +20,9 @@ VERSION_1 = ROOT / "tests/format-1"
 
 
 def is_whole(state):
-    return state["rows"][0].tolist() == [[0, 1, 2], [3, 4, 5]] and state | {"rows": 0} == STATE | {"rows": 0}
+    return state["rows"][0].tolist() == [[0, 1, 2], [3, 4, 5]] and state | {"rows": 0} == STATE | {
+        "rows": 0
+    }
 
 
 def test_a_round_trip():
@@ -48,7 +50,9 @@ def test_a_newer_or_foreign_file(monkeypatch):
     with pytest.raises(ModelFileError, match="holds a 'toy' model"):
         pipeline("basenp_chunker").get_pipe("basenp_chunker").from_bytes(DATA)
     with pytest.raises(ModelFileError, match="does not fit"):
-        pipeline("basenp_chunker").get_pipe("basenp_chunker").from_bytes(format.dumps("basenp_chunker", {}))
+        pipeline("basenp_chunker").get_pipe("basenp_chunker").from_bytes(
+            format.dumps("basenp_chunker", {})
+        )
     with monkeypatch.context() as patch:
         patch.setattr(format, "FORMAT_VERSION", format.FORMAT_VERSION + 1)
         newer = format.dumps("toy", STATE)
@@ -59,7 +63,12 @@ def test_a_newer_or_foreign_file(monkeypatch):
 def test_a_pickled_array_is_refused():
     array, file = io.BytesIO(), io.BytesIO()
     np.save(array, np.array([{}]), allow_pickle=True)
-    index = {"format": "spacy_colloc", "version": 1, "kind": "toy", "state": {"x": {"@member": "x.npy"}}}
+    index = {
+        "format": "spacy_colloc",
+        "version": 1,
+        "kind": "toy",
+        "state": {"x": {"@member": "x.npy"}},
+    }
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr("model.json", json.dumps(index))
         archive.writestr("x.npy", array.getvalue())

@@ -26,8 +26,12 @@ def chunks_in(tmp_path, vocab, text, **columns):
     return [span.text for doc in docs for span in doc.spans["basenp"]]
 
 
-@pytest.mark.parametrize("tags", ["B-NP I-NP B-NP B-VP", "I I B O", "I-NP E-NP I-NP O", "b-np l-np u-np o"])
-@pytest.mark.parametrize("start, gap, end", [("", " ", "\n"), ("\ufeff-DOCSTART- O\n\n", "\t", "\r\n")])
+@pytest.mark.parametrize(
+    "tags", ["B-NP I-NP B-NP B-VP", "I I B O", "I-NP E-NP I-NP O", "b-np l-np u-np o"]
+)
+@pytest.mark.parametrize(
+    "start, gap, end", [("", " ", "\n"), ("\ufeff-DOCSTART- O\n\n", "\t", "\r\n")]
+)
 def test_chunk_schemes(chunker, tmp_path, tags, start, gap, end):
     text = start + "".join(f"{word}{gap}{tag}{end}" for word, tag in zip("#abc", tags.split()))
     assert chunks_in(tmp_path, chunker.vocab, text) == ["# a", "b"]
@@ -48,7 +52,11 @@ def test_bad_chunks_name_their_line(chunker, tmp_path, text, columns, complaint)
         chunks_in(tmp_path, chunker.vocab, text, **columns)
 
 
-@given(st.lists(st.sampled_from(["a", " ", " ", "\t", "\n", "\r", "B-NP", "I", "O", "#", "-"]), max_size=20))
+@given(
+    st.lists(
+        st.sampled_from(["a", " ", " ", "\t", "\n", "\r", "B-NP", "I", "O", "#", "-"]), max_size=20
+    )
+)
 def test_any_columns_give_chunks_or_a_clear_error(chunker, tmp_path, pieces):
     try:
         assert chunks_in(tmp_path, chunker.vocab, "".join(pieces))
@@ -57,7 +65,9 @@ def test_any_columns_give_chunks_or_a_clear_error(chunker, tmp_path, pieces):
 
 
 def test_chunks_from_a_docbin(chunker, tmp_path):
-    DocBin(docs=[Doc(chunker.vocab, ["a", "b", "c"], ents=["B-NP", "I-NP", "B-VP"])]).to_disk(tmp_path / "d.spacy")
+    DocBin(docs=[Doc(chunker.vocab, ["a", "b", "c"], ents=["B-NP", "I-NP", "B-VP"])]).to_disk(
+        tmp_path / "d.spacy"
+    )
     [doc] = read_chunks(tmp_path / "d.spacy", chunker.vocab, Columns())
     assert [span.text for span in doc.spans["basenp"]] == ["a b"]
 
@@ -82,7 +92,9 @@ def test_held_out_members_are_neither_read_nor_digested(tmp_path):
     def pack(name, members):
         with zipfile.ZipFile(tmp_path / f"{name}.zip", "w") as archive:
             for member in members:
-                archive.writestr(f"top/{member}", "\n## train\nGUM_a GUM_reddit_b\n## dev\n## test\nGUM_c")
+                archive.writestr(
+                    f"top/{member}", "\n## train\nGUM_a GUM_reddit_b\n## dev\n## test\nGUM_c"
+                )
         return list(read_archive(tmp_path, name)), archive_digest(tmp_path, name)
 
     for name, kept, held_out in [
@@ -90,7 +102,11 @@ def test_held_out_members_are_neither_read_nor_digested(tmp_path):
         ("masc_tagged", ["written/a.txt"], ["written/wsj_0006.txt"]),
         ("polnear", ["data/dev/text/a.txt"], ["data/test/text/a.txt"]),
         ("ewt", ["en_ewt-ud-dev.conllu"], ["en_ewt-ud-test.conllu"]),
-        ("gum", ["dep/GUM_a.conllu", "splits.md"], ["dep/GUM_c.conllu", "dep/GUM_reddit_b.conllu", "dep/GENTLE_d.conllu"]),
+        (
+            "gum",
+            ["dep/GUM_a.conllu", "splits.md"],
+            ["dep/GUM_c.conllu", "dep/GUM_reddit_b.conllu", "dep/GENTLE_d.conllu"],
+        ),
     ]:
         assert pack(name, kept + held_out) == (kept, pack(name, kept)[1])
     with pytest.raises(ValueError, match="spacy project assets"):
@@ -98,17 +114,26 @@ def test_held_out_members_are_neither_read_nor_digested(tmp_path):
 
 
 def test_base_phrases_of_a_tree():
-    [tree] = parse_trees("(ROOT (NP (NP (NP (NNP Mara) (POS 's)) (JJ old) (NN map)) (PP (IN of) (NP-LOC (NNP Rome))) (. .)))")
+    [tree] = parse_trees(
+        "(ROOT (NP (NP (NP (NNP Mara) (POS 's)) (JJ old) (NN map)) (PP (IN of) (NP-LOC (NNP "
+        "Rome))) (. .)))"
+    )
     assert base_noun_phrases(tree) == [(0, 1), (1, 4), (5, 6)]
 
 
 @pytest.fixture(scope="module")
 def passage(nlp):
-    doc = nlp('By then the family-owned firm gave money to the poor. "It helped," a grateful clerk said.')
+    doc = nlp(
+        'By then the family-owned firm gave money to the poor. "It helped," a grateful clerk said.'
+    )
     analysis = Analysis(Words([doc]), Analyzer.from_folder(None))
     result = passages.tokenize(doc.text + " ", nlp.tokenizer)
     result["tag"] = [f"{token.tag_}|{token.pos_}" for token in doc]
-    result["start"], result["role"], result["chunk"] = analysis.sentence_starts, analysis.given_roles, 0
+    result["start"], result["role"], result["chunk"] = (
+        analysis.sentence_starts,
+        analysis.given_roles,
+        0,
+    )
     for chunk in doc.noun_chunks:
         result["chunk"][chunk.start : chunk.end, 0] = 1
         result["chunk"][chunk.start, 1] = result["chunk"][chunk.end - 1, 2] = 1
@@ -117,8 +142,12 @@ def passage(nlp):
 
 def test_treebank_tokens_and_back(nlp, passage, tmp_path):
     tokens = treebank_tokens(passage.copy())
-    assert passages.text_of(tokens).startswith("By then the family-owned firm gave money to the poor . `` It")
-    passages.save_passages(tmp_path / "p", [passages.retokenize(passages.detokenize(tokens), nlp.tokenizer)])
+    assert passages.text_of(tokens).startswith(
+        "By then the family-owned firm gave money to the poor . `` It"
+    )
+    passages.save_passages(
+        tmp_path / "p", [passages.retokenize(passages.detokenize(tokens), nlp.tokenizer)]
+    )
     [again] = passages.load_passages(tmp_path / "p")
     assert passages.text_of(again) == passages.text_of(passage)
     assert (again["chunk"] == passage["chunk"]).all()

@@ -5,11 +5,24 @@ word of each sequence; no phrase crosses into the next sequence.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Bools, Floats, Ints, cover, following, last_of, latest, mark, previous
+from ..arrays import (
+    Array,
+    Bools,
+    Floats,
+    Ints,
+    cover,
+    following,
+    last_of,
+    latest,
+    mark,
+    prepended,
+    previous,
+)
 
 ENCODINGS = ("IOB1", "IOB2", "IOE1", "IOE2", "O+C")
 
@@ -22,6 +35,9 @@ PREDICTORS = {
     "O": (".", "["),
     "C": (".", "]"),
 }
+_SIZES = np.array([[len(tags)] for tags in PREDICTORS.values()], dtype=np.int16)
+_PLACE_VALUES = (_SIZES.cumprod(axis=0) // _SIZES).astype(np.int16)
+_CODES = int(_SIZES.prod())
 
 
 class Phrases(NamedTuple):
@@ -85,16 +101,32 @@ def majority(voters: Sequence[Brackets]) -> Brackets:
     return Brackets(opens, closes)
 
 
-def vote(tags: Mapping[str, Array], first: Bools) -> Brackets:
-    """Return the majority brackets of all five encodings."""
-    return majority([decode(encoding, tags, first) for encoding in ENCODINGS])
+def vote(tags: Array | Sequence[Array], first: Bools) -> Brackets:
+    """Return the majority brackets of all five encodings, from a row of tags for each predictor.
+
+    The brackets between two words depend on their tags alone, so they are looked up.
+    """
+    codes = (_PLACE_VALUES * np.asarray(tags)).sum(axis=0, dtype=np.int32)
+    opens, closes = _votes_between()
+    after = following(codes, first)
+    return Brackets(opens[previous(codes, first) * _CODES + codes], closes[codes * _CODES + after])
+
+
+@cache
+def _votes_between() -> tuple[Bools, Bools]:
+    """For each pair of neighbours: whether the second opens a phrase, and the first closes one."""
+    codes = np.indices((_CODES, _CODES), dtype=np.int16).reshape(2, -1).T.ravel()
+    tags = dict(zip(PREDICTORS, (codes // _PLACE_VALUES % _SIZES).astype(np.int8), strict=True))
+    first = np.arange(len(codes)) % 2 == 0
+    opens, closes = majority([decode(encoding, tags, first) for encoding in ENCODINGS])
+    return opens[1::2].copy(), closes[::2].copy()
 
 
 def shortest_pairs(brackets: Brackets, first: Bools) -> Phrases:
     """Pair each close bracket with the latest open one, unless a phrase ended in between."""
     stops = (brackets.closes | last_of(first)).nonzero()[0]
     starts = latest(brackets.opens)[stops]
-    paired = brackets.closes[stops] & (starts > np.append(-1, stops)[:-1])
+    paired = brackets.closes[stops] & (starts > prepended(-1, stops)[:-1])
     return Phrases(starts[paired], stops[paired] + 1)
 
 
@@ -112,4 +144,6 @@ def matching(predicted: Phrases, gold: Phrases) -> Bools:
 
 def f_score(predicted: Phrases, gold: Phrases) -> float:
     """Return the harmonic mean of precision and recall."""
-    return 2 * int(matching(predicted, gold).sum()) / max(len(predicted.starts) + len(gold.starts), 1)
+    return (
+        2 * int(matching(predicted, gold).sum()) / max(len(predicted.starts) + len(gold.starts), 1)
+    )

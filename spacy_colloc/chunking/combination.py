@@ -75,7 +75,12 @@ class Combiner:
     """
 
     def __init__(
-        self, method: str, best_n: int | None, outputs: Sequence[Brackets], text: Tagged, gold: Phrases
+        self,
+        method: str,
+        best_n: int | None,
+        outputs: Sequence[Brackets],
+        text: Tagged,
+        gold: Phrases,
     ) -> None:
         self.method = check_method(method)
         scores = [f_score(shortest_pairs(own, text.first), gold) for own in outputs]
@@ -90,8 +95,12 @@ class Combiner:
 
     def __call__(self, outputs: Sequence[Brackets], text: Tagged) -> Brackets:
         """Combine the brackets of all members, given in the order of training."""
-        inputs = [v if self.method in VOTES else self._features(v, text) for v in self._votes(outputs)]
-        return Brackets(*(each.predict(own) for each, own in zip(self._streams, inputs, strict=True)))
+        inputs = [
+            v if self.method in VOTES else self._features(v, text) for v in self._votes(outputs)
+        ]
+        return Brackets(
+            *(each.predict(own) for each, own in zip(self._streams, inputs, strict=True))
+        )
 
     def _votes(self, outputs: Sequence[Brackets]) -> Array:
         return np.array([outputs[member] for member in self.members], np.int64).transpose(1, 0, 2)

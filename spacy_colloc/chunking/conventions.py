@@ -4,7 +4,6 @@ import re
 from typing import Literal
 
 import numpy as np
-from spacy.strings import get_string_id
 
 from ..arrays import Bools, Lookup, cover, mark, sum_within
 from ..encoder.spelling import PRINTED
@@ -24,7 +23,8 @@ _MARK = re.compile(r"""[()\[\]{}“”„«»‹›"]|^[‘’']$|^‘""")
 
 def cut_at(phrases: Phrases, cuts: Bools) -> Phrases:
     """Split the phrases before each marked word."""
-    inner = (cuts & cover(phrases.starts + 1, phrases.ends, len(cuts))).nonzero()[0]
+    places = cuts.nonzero()[0]
+    inner = places[phrases.starts.searchsorted(places) > phrases.ends.searchsorted(places, "right")]
     if not len(inner):
         return phrases
     return Phrases(*(np.sort(np.append(edges, inner)) for edges in phrases))
@@ -54,7 +54,7 @@ def with_possessives(phrases: Phrases, markers: Bools, convention: Possessives) 
         return cut_at(phrases, markers)
     starts, ends = phrases
     joins = (markers[starts[1:]] & (starts[1:] == ends[:-1])).nonzero()[0]
-    return Phrases(np.delete(starts, joins + 1), np.delete(ends, joins))
+    return Phrases(starts[~mark(joins + 1, len(starts))], ends[~mark(joins, len(ends))])
 
 
 def without_half_pairs(phrases: Phrases, words: Words, first: Bools) -> Phrases:
@@ -81,7 +81,9 @@ def without_half_pairs(phrases: Phrases, words: Words, first: Bools) -> Phrases:
         else:
             mended += _pieces(words, start, end)
     edges = np.array(mended, dtype=np.int64).reshape(-1, 2).T
-    return Phrases(*(np.sort(np.append(np.delete(old, owners), new)) for old, new in zip(phrases, edges)))
+    return Phrases(
+        *(np.sort(np.append(np.delete(old, owners), new)) for old, new in zip(phrases, edges))
+    )
 
 
 def _pieces(words: Words, start: int, end: int) -> list[tuple[int, int]]:
@@ -110,7 +112,7 @@ def _unpaired(words: Words, start: int, end: int) -> list[int]:
             before += text[: found.start()]
             if waiting and sign in _PARTNERS[waiting[-1][0]]:
                 waiting.pop()
-            elif sign in "\"”" and before[-1:].isdigit():
+            elif sign in '"”' and before[-1:].isdigit():
                 continue  # Inches.
             elif sign in _PARTNERS and (sign != "'" or before == " " != after):
                 waiting.append((sign, word))

@@ -40,7 +40,9 @@ class Ensemble(ChunkModel):
         self.members, self._method, self._best_n = dict(members), check_method(method), best_n
         self._tuning_share = tuning_share
         self._reader = TagReader(tags if self._method.endswith("-pos") else None)
-        self.needs_english = self._reader.tags == BUNDLED_TAGS or any(m.needs_english for m in members.values())
+        self.needs_english = self._reader.tags == BUNDLED_TAGS or any(
+            m.needs_english for m in members.values()
+        )
         self._tuning: State = {}
         self._combiner: Combiner | None = None
 
@@ -53,13 +55,22 @@ class Ensemble(ChunkModel):
         words = Words(docs[cut:])
         text = self._reader.read(words)
         outputs = np.array([member.brackets(words) for member in self.members.values()])
-        self._tune({"outputs": outputs, "tags": text.tags, "first": text.first, "gold": stored_phrases(words)})
+        self._tune(
+            {
+                "outputs": outputs,
+                "tags": text.tags,
+                "first": text.first,
+                "gold": stored_phrases(words),
+            }
+        )
 
     def _tune(self, tuning: State) -> None:
         """The members' outputs are small and quick to learn from, so they are what is saved."""
         text = Tagged(tuning["tags"], tuning["tags"], tuning["first"])
         outputs = [Brackets(*own) for own in tuning["outputs"]]
-        self._combiner = Combiner(self._method, self._best_n, outputs, text, Phrases(*tuning["gold"]))
+        self._combiner = Combiner(
+            self._method, self._best_n, outputs, text, Phrases(*tuning["gold"])
+        )
         self._tuning = tuning
 
     def brackets(self, words: Words) -> Brackets:

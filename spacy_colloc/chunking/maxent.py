@@ -18,9 +18,11 @@ from .tagged import Tagged, conjoin, frequent, numbering
 from .word_taggers import WordTagger
 
 # w is a word, t a POS tag and c a chunk tag, each at an offset.
-_TEMPLATES = """w-3 w-2 w-1 w0 w1 w2 t-3 t-2 t-1 t0 t1 t2 w-1,w0 w0,w1 w-2,w-1 w1,w2
-    t-2,t-1 t-1,t0 t0,t1 t1,t2 t-1,t1 t-3,t-2,t-1 t-2,t-1,t0 t-1,t0,t1 t0,t1,t2
-    t-2,t-1,t0,t1 t-1,t0,t1,t2 w-1,t0 t-1,w0 w0,t0 w0,t1 t0,w1 w-1,t-1 w1,t1 t-1,w0,t1""".split()
+_TEMPLATES = """
+    w-3 w-2 w-1 w0 w1 w2 t-3 t-2 t-1 t0 t1 t2 w-1,w0 w0,w1 w-2,w-1 w1,w2 t-2,t-1 t-1,t0 t0,t1
+    t1,t2 t-1,t1 t-3,t-2,t-1 t-2,t-1,t0 t-1,t0,t1 t0,t1,t2 t-2,t-1,t0,t1 t-1,t0,t1,t2 w-1,t0
+    t-1,w0 w0,t0 w0,t1 t0,w1 w-1,t-1 w1,t1 t-1,w0,t1
+""".split()
 _HISTORY_TEMPLATES = "c-1 c-2,c-1 c-1,t0 c-1,w0 c-1,t-1,t0 c-1,t0,t1 c-2,c-1,t-1,t0".split()
 
 
@@ -37,7 +39,9 @@ class MaxEntChunker(WordTagger):
         known = frequent(static, least_count)
         numbers, predictors = numbering(known)(static), {}
         for name, tags in targets.items():
-            history = _features(text, _HISTORY_TEMPLATES, {f"c{n}": text.shifted(tags, n) for n in (-2, -1)})
+            history = _features(
+                text, _HISTORY_TEMPLATES, {f"c{n}": text.shifted(tags, n) for n in (-2, -1)}
+            )
             own = frequent(history, least_count)
             active = np.hstack([numbers, len(known) + 1 + numbering(own)(history)])
             weights = self._fit(active, len(known) + len(own) + 2, tags, len(PREDICTORS[name]))
@@ -47,7 +51,9 @@ class MaxEntChunker(WordTagger):
     def _fit(self, active: Array, width: int, tags: Ints, tag_count: int) -> Array:
         """Return a row of weights for each feature, and then the biases."""
         starts = np.arange(0, active.size + 1, active.shape[1])
-        matrix = csr_matrix((np.ones(active.size, np.float32), active.ravel(), starts), (len(tags), width))
+        matrix = csr_matrix(
+            (np.ones(active.size, np.float32), active.ravel(), starts), (len(tags), width)
+        )
         weights = np.zeros((width + 1, tag_count), dtype=np.float32)
         seen = np.unique(tags)
         weights[-1] = np.where(np.isin(np.arange(tag_count), seen), 0, -1e4)
@@ -77,7 +83,9 @@ class MaxEntChunker(WordTagger):
 def _features(text: Tagged, templates: list[str], chunk_tags: Mapping[str, Ints]) -> Hashes:
     parts = {part for template in templates for part in template.split(",")} - chunk_tags.keys()
     sources = {"w": text.words, "t": text.tags}
-    values = {part: text.shifted(sources[part[0]], int(part[1:])) for part in parts} | {**chunk_tags}
+    values = {part: text.shifted(sources[part[0]], int(part[1:])) for part in parts} | {
+        **chunk_tags
+    }
     rows = [conjoin(n, *(values[part] for part in t.split(","))) for n, t in enumerate(templates)]
     return np.array(rows).T
 

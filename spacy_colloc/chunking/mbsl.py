@@ -14,7 +14,7 @@ from ..arrays import Array, Hashes, Ints, Lookup
 from ..learners.compiled import compiled
 from ..weights.format import State
 from .brackets import Brackets, Phrases, brackets_of, f_score
-from .tagged import TagChunker, Tagged, conjoin, numbering
+from .tagged import TagChunker, Tagged, conjoin
 
 _LONGEST = 12
 _FOLDS = 5
@@ -27,7 +27,9 @@ class MBSLChunker(TagChunker):
     Five-fold cross-validation chooses the context and the threshold among those given.
     """
 
-    def __init__(self, *, contexts: Sequence[int], thresholds: Sequence[float], **settings: Any) -> None:
+    def __init__(
+        self, *, contexts: Sequence[int], thresholds: Sequence[float], **settings: Any
+    ) -> None:
         super().__init__(**settings)
         self._settings = list(product(contexts, thresholds))
 
@@ -84,7 +86,9 @@ def _memorize(text: Tagged, phrases: Phrases, context: int) -> State:
         size = max(left, 0) + inside + max(right, 0)
         fits = lengths == inside if min(left, right) >= 0 else lengths >= inside
         starts = phrases.starts if left >= 0 else phrases.ends - inside
-        own, counts = np.unique(grams[size][places[starts[fits]] - max(left, 0)], return_counts=True)
+        own, counts = np.unique(
+            grams[size][places[starts[fits]] - max(left, 0)], return_counts=True
+        )
         tiles.append(conjoin(_shape_number(left, inside, right), own))
         rates.append(counts * _PER_MILLE // totals[size](own))
     return {"tiles": np.concatenate(tiles), "rates": np.concatenate(rates).astype(np.int16)}
@@ -122,7 +126,10 @@ def _covered(rates: Array, lows: Ints, highs: Ints, context: int, threshold: int
         for end in range(start + 1, min(start + _LONGEST, highs[start]) + 1):
             # In the bracketed string, `[` is at 0 and `]` at length + 1.
             length, count = end - start, 0
-            lefts, rights = min(context, start - lows[start] + 1), min(context, highs[start] - end + 1)
+            lefts, rights = (
+                min(context, start - lows[start] + 1),
+                min(context, highs[start] - end + 1),
+            )
             for left in range(lefts, -1, -1):
                 for inside in range(1, length + 1):
                     if rates[start, left + 1, inside, 0] > threshold:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -22,20 +23,22 @@ _WEIGHTS = {"tag": 0.6, "start": 1.0}
 _PREDICTOR_WEIGHT = 0.4
 
 
-def predicted_tags(encoders: Sequence[Encoder], words: Words) -> dict[str, Array]:
-    """Return each predictor's tag numbers."""
-    tags = {}
+def predicted_tags(encoders: Sequence[Encoder], words: Words) -> Array:
+    """Return a row of tag numbers for each of `PREDICTORS`."""
+    rows = []
     for encoder in encoders:
-        columns = encoder.network.heads.columns
-        names = [name for name in columns if name in PREDICTORS]
         # With so few labels, comparing whole columns is several times faster than argmax.
-        scores = np.ascontiguousarray(encoder.encode(words).scores[:, : columns[names[-1]].stop].T)
-        for name in names:
-            outside, inside, *marked = scores[columns[name]]
-            tags[name] = (inside > outside).view(np.int8)
-            for edge in marked:
-                tags[name][edge > np.maximum(outside, inside)] = 2
-    return tags
+        outside, inside, edge = encoder.encode(words).scores.T[_columns(encoder.network.heads)]
+        is_edge = edge > np.maximum(outside, inside)
+        rows.append(np.maximum((inside > outside).view(np.int8), 2 * is_edge.view(np.int8)))
+    return np.concatenate(rows)
+
+
+@lru_cache(maxsize=32)
+def _columns(heads: Heads) -> Array:
+    """List each predictor's three columns. One with two labels has its first again."""
+    runs = [run for name, run in heads.columns.items() if name in PREDICTORS]
+    return np.array([[*range(run.start, run.stop), run.start][:3] for run in runs]).T
 
 
 def voted_brackets(encoders: Sequence[Encoder], words: Words) -> Brackets:
@@ -149,7 +152,9 @@ class SavedNetworkChunker(NetworkChunker):
         self._component = component
 
     def fit(self, docs: Sequence[Doc], *, vocabulary: Path | None = None) -> None:
-        self.load_state(loads("basenp_chunker", (self._component / "model").read_bytes())["chunker"])
+        self.load_state(
+            loads("basenp_chunker", (self._component / "model").read_bytes())["chunker"]
+        )
 
 
 def _targets(words: Words, heads: Heads) -> dict[str, Floats]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, Hashes, Ints
+from ..arrays import Array, Hashes, Ints, spread
 from ..learners import winnow
 from ..learners.compiled import compiled
 from ..weights.format import State
@@ -48,12 +48,17 @@ class SNoWChunker(TagChunker):
         true_lasts = (phrases.ends - 1)[phrases.starts.searchsorted(starts)]
         lessons = {
             "open": (context, brackets_of(phrases, len(text)).opens),
-            "close": (np.hstack([context[lasts], _span_features(text, starts, lasts)]), lasts == true_lasts),
+            "close": (
+                np.hstack([context[lasts], _span_features(text, starts, lasts)]),
+                lasts == true_lasts,
+            ),
         }
         learned = {}
         for name, (features, labels) in lessons.items():
             known = frequent(features, 2 if len(text) > 10_000 else 1)
-            weights = winnow.train_nodes(numbering(known)(features), labels, len(known) + 1, self._passes)
+            weights = winnow.train_nodes(
+                numbering(known)(features), labels, len(known) + 1, self._passes
+            )
             learned[name] = {"features": known, "weights": weights}
         return learned
 
@@ -76,9 +81,8 @@ def _context_features(text: Tagged) -> Hashes:
 
 def _spans(text: Tagged, starts: Ints, limits: Ints) -> tuple[Ints, Ints]:
     """List the first and last word of every span from a start that ends before its limit."""
-    lengths = np.minimum(np.minimum(limits, text.limits[1][starts]) - starts, _LONGEST)
-    offsets = np.arange(lengths.sum()) - (lengths.cumsum() - lengths).repeat(lengths)
-    return starts.repeat(lengths), starts.repeat(lengths) + offsets
+    ends = np.minimum(np.minimum(limits, text.limits[1][starts]), starts + _LONGEST)
+    return starts.repeat(ends - starts), spread(starts, ends)
 
 
 def _span_features(text: Tagged, starts: Ints, lasts: Ints) -> Hashes:
@@ -92,7 +96,7 @@ def _span_features(text: Tagged, starts: Ints, lasts: Ints) -> Hashes:
         kinds[within] |= bits[starts[within] + offset]
     before, after = text.shifted(tags, -1)[starts], text.shifted(tags, 1)[lasts]
     last, next_word = tags[lasts], text.shifted(text.words, 1)[lasts]
-    templates = [
+    templates: list[Any] = [
         *([lengths], [lengths, last], [lengths, last, after], [tags[starts], last, after]),
         *([text.words[starts], last], [text.words[starts], lengths], [text.words[starts], after]),
         *([sequence], [sequence, after], [before, sequence], [before, sequence, after]),
@@ -105,12 +109,19 @@ def _span_features(text: Tagged, starts: Ints, lasts: Ints) -> Hashes:
 def _candidates(text: Tagged, learned: State, open_threshold: float) -> list[Array]:
     """Return the first word, the end and the two confidences of each candidate phrase."""
     context = _context_features(text)
-    opens = winnow.confidences(numbering(learned["open"]["features"])(context), learned["open"]["weights"])
+    opens = winnow.confidences(
+        numbering(learned["open"]["features"])(context), learned["open"]["weights"]
+    )
     likely = (opens > open_threshold).nonzero()[0]
     starts, lasts = _spans(text, likely, likely + _LONGEST)
     numbers = numbering(learned["close"]["features"])
     active = np.hstack([numbers(context)[lasts], numbers(_span_features(text, starts, lasts))])
-    return [starts, lasts + 1, opens[starts], winnow.confidences(active, learned["close"]["weights"])]
+    return [
+        starts,
+        lasts + 1,
+        opens[starts],
+        winnow.confidences(active, learned["close"]["weights"]),
+    ]
 
 
 def _combine(candidates: list[Array], thresholds: Any, length: int) -> Phrases:

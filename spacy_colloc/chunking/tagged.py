@@ -102,7 +102,7 @@ class TagReader:
         if not tags.all():
             raise ValueError(
                 f"This chunker reads POS tags, those of {self.tags}, and the word "
-                f"{words.text(tags.argmin())!r} has none. Put a tagger with the same tag set "
+                f"{words.text(int(tags.argmin()))!r} has none. Put a tagger with the same tag set "
                 f'before it, or train it with tags = "{BUNDLED_TAGS}" to use our English tagger.'
             )
         return Tagged(words.orths, tags, first)

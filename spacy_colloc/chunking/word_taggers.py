@@ -11,7 +11,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from ..arrays import Array, Ints
 from ..learners import outside
 from ..weights.format import State
-from .brackets import ENCODINGS, Brackets, Phrases, decode, encode, predictors_of, vote
+from .brackets import ENCODINGS, PREDICTORS, Brackets, Phrases, decode, encode, predictors_of, vote
 from .tagged import TagChunker, Tagged
 
 _FIRST_STAGE_FOLDS = 5
@@ -43,7 +43,7 @@ class WordTagger(TagChunker):
     def predict(self, text: Tagged) -> Brackets:
         tags = self.predict_tags(text)
         if self.encoding == "vote":
-            return vote(tags, text.first)
+            return vote([tags[name] for name in PREDICTORS], text.first)
         return decode(self.encoding, tags, text.first)
 
 

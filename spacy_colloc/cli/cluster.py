@@ -17,7 +17,15 @@ import pyarrow.parquet
 from dask.distributed import Client
 
 from .formats import RESULTS_FIELD, as_json
-from .readers import Layout, Problem, UsageError, checked_record, find_field, list_files, read_records
+from .readers import (
+    Layout,
+    Problem,
+    UsageError,
+    checked_record,
+    find_field,
+    list_files,
+    read_records,
+)
 from .runner import COMPONENTS, Job, annotate_all
 from .writers import UNFINISHED, finished_file, text_output
 
@@ -52,9 +60,15 @@ def annotate_corpus(
     if not set(components) <= COMPONENTS.keys():
         raise UsageError(f"components must be among {list(COMPONENTS)}, and are {components!r}.")
     if any(folder.is_relative_to(p) or p.is_relative_to(folder) for p in paths):
-        raise UsageError(f"The output {folder} and the inputs lie within each other. Choose another.")
+        raise UsageError(
+            f"The output {folder} and the inputs lie within each other. Choose another."
+        )
     root = os.path.commonpath([path if path.is_dir() else path.parent for path in paths])
-    job = Job(str(Path(model).resolve()) if model and Path(model).exists() else model, tuple(components), "jsonl")
+    job = Job(
+        str(Path(model).resolve()) if model and Path(model).exists() else model,
+        tuple(components),
+        "jsonl",
+    )
     layout = Layout("jsonl", text_field, encoding)
     partitions = [_Partition(file, folder, file.relative_to(root), job, layout) for file in files]
     tasks = [dask.delayed(each.run, pure=False)() for each in partitions if each.problems() is None]
@@ -111,15 +125,22 @@ class _Partition:
         names = [name for name in source.schema_arrow.names if name != RESULTS_FIELD]
         field = find_field(names, self.layout.text_field)
         if field is None:
-            raise UsageError(f"{self.source} has no column {self.layout.text_field!r}, only {names}; set --text-field.")
+            raise UsageError(
+                f"{self.source} has no column {self.layout.text_field!r}, only {names}; set "
+                "--text-field."
+            )
         columns = [*map(source.schema_arrow.field, names), (RESULTS_FIELD, pyarrow.large_string())]
         schema, job, done = pyarrow.schema(columns), self.job._replace(format="results"), 0
         with finished_file(self.target) as path, pyarrow.parquet.ParquetWriter(path, schema) as out:
             for batch in source.iter_batches(_PARQUET_ROWS, columns=names):
                 texts: Iterable[tuple[int, Any]] = enumerate(batch[field].to_pylist(), done + 1)
-                records = (checked_record(f"{self.source}:{n}", {field: t}, field) for n, t in texts)
+                records = (
+                    checked_record(f"{self.source}:{n}", {field: t}, field) for n, t in texts
+                )
                 results = list(annotate_all(job, records))
                 yield from (each for each in results if isinstance(each, Problem))
-                cells = [None if isinstance(each, Problem) else as_json(each[1]) for each in results]
+                cells = [
+                    None if isinstance(each, Problem) else as_json(each[1]) for each in results
+                ]
                 out.write_batch(pyarrow.record_batch([*batch.columns, cells], schema=schema))
                 done += len(batch)

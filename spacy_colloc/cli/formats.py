@@ -74,7 +74,9 @@ def _conll(record: Record, doc: Doc) -> str:
             start, end = (bisect_left(offsets, chunk[edge]) - low for edge in ("start", "end"))
             labels[start:end] = ["B-NP"] + ["I-NP"] * (end - start - 1)
         lines += [f"# event_class = {sentence['event_class']}"] if "event_class" in sentence else []
-        lines += [f"{w}\t{tag or '_'}\t{label}" for (_, w, tag), label in zip(tokens[low:high], labels)]
+        lines += [
+            f"{w}\t{tag or '_'}\t{label}" for (_, w, tag), label in zip(tokens[low:high], labels)
+        ]
         lines.append("")
     return "\n".join(lines) + "\n"
 

@@ -17,14 +17,18 @@ class Labelled(NamedTuple):
     origin: str
 
 
-def read_labelled(path: Path, text_field: str = "text", label_field: str = "label") -> list[Labelled]:
+def read_labelled(
+    path: Path, text_field: str = "text", label_field: str = "label"
+) -> list[Labelled]:
     """Read every row, or raise an error that lists the lines to mend."""
     if not path.is_dir() and FORMATS.get(path.suffix.lower()) not in ("csv", "jsonl"):
         raise UsageError(f"{path} must be a .csv, .tsv or .jsonl file with a text and a label.")
     rows, problems = [], []
     for record in read_records(list_files([path]), Layout(text_field=text_field)):
         if isinstance(record, Problem):
-            problems.append(record._replace(reason=record.reason.replace("--text-field", "text_field")))
+            problems.append(
+                record._replace(reason=record.reason.replace("--text-field", "text_field"))
+            )
             continue
         name = find_field(record.fields, label_field)
         label = record.fields[name] if name else None
@@ -32,7 +36,9 @@ def read_labelled(path: Path, text_field: str = "text", label_field: str = "labe
             reason = f"has no field {label_field!r}, only {list(record.fields)}; set label_field"
             problems.append(Problem(record.origin, reason))
         elif not isinstance(label, str | int) or not str(label).strip() or not record.text.strip():
-            problems.append(Problem(record.origin, "needs a text and one label; fill in or drop it"))
+            problems.append(
+                Problem(record.origin, "needs a text and one label; fill in or drop it")
+            )
         else:
             rows.append(Labelled(record.text, str(label).strip(), record.origin))
     problems = problems or _class_problems(rows)
@@ -52,7 +58,15 @@ def _class_problems(rows: list[Labelled]) -> list[Problem]:
     for _, label, origin in rows:
         usual = spellings[label.casefold()][0]
         if label != usual:
-            problems.append(Problem(origin, f"the class {label!r} is spelled {usual!r} elsewhere; use one spelling"))
+            problems.append(
+                Problem(
+                    origin, f"the class {label!r} is spelled {usual!r} elsewhere; use one spelling"
+                )
+            )
         elif counts[label] == 1:
-            problems.append(Problem(origin, f"the class {label!r} has this single example; add more, or drop it"))
+            problems.append(
+                Problem(
+                    origin, f"the class {label!r} has this single example; add more, or drop it"
+                )
+            )
     return problems

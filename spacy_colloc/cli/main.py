@@ -63,7 +63,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="spacy-colloc",
         description="Find noun phrases, reported speech and private states in English text.",
-        epilog="Exit status: 0 if all went well, 1 if some records were bad, 2 if it could not run.",
+        epilog="Exit status: 0 on success, 1 if some records were bad, 2 if it could not run.",
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     annotate = commands.add_parser("annotate", parents=[local], help="annotate texts")

@@ -109,7 +109,9 @@ def checked_record(origin: str, fields: dict[str, Any], text_field: str) -> Reco
     """Make a record, or say why its text cannot be annotated."""
     name = find_field(fields, text_field)
     if name is None:
-        return Problem(origin, f"has no field {text_field!r}, only {list(fields)}; set --text-field")
+        return Problem(
+            origin, f"has no field {text_field!r}, only {list(fields)}; set --text-field"
+        )
     text = fields[name]
     if not isinstance(text, str):
         return Problem(origin, f"its field {name!r} must be a string, and is {str(text)[:40]}")
@@ -168,7 +170,9 @@ def _find_header(lines: Sequence[str], text_field: str) -> tuple[int, str] | Non
         (len(cells) == 1, number, -len(cells), _SEPARATORS.index(separator))
         for number, line in enumerate(lines)
         for separator in _SEPARATORS
-        for cells in csv.reader([line[:100_000].strip("\r\n")], delimiter=separator, skipinitialspace=True)
+        for cells in csv.reader(
+            [line[:100_000].strip("\r\n")], delimiter=separator, skipinitialspace=True
+        )
         if text_field.casefold() in (cell.strip().casefold() for cell in cells)
     ]
     return (min(found)[1], _SEPARATORS[min(found)[3]]) if found else None
@@ -188,7 +192,9 @@ def _read_csv(file: TextIO, name: str, text_field: str) -> Iterator[Record | Pro
         return
     skipped, separator = found
     padded = f"{separator} " in top[skipped]
-    rows = csv.reader(chain(top[skipped:], lines), delimiter=separator, strict=True, skipinitialspace=padded)
+    rows = csv.reader(
+        chain(top[skipped:], lines), delimiter=separator, strict=True, skipinitialspace=padded
+    )
     header: list[str] = []
     while True:
         origin = f"{name}:{skipped + rows.line_num + 1}"
@@ -198,7 +204,9 @@ def _read_csv(file: TextIO, name: str, text_field: str) -> Iterator[Record | Pro
             return
         except csv.Error as error:
             last = skipped + rows.line_num
-            yield Problem(origin, f"is not CSV up to line {last} ({error}); check its quotation marks")
+            yield Problem(
+                origin, f"is not CSV up to line {last} ({error}); check its quotation marks"
+            )
             continue
         if not header:
             header = [cell.strip() for cell in cells]
@@ -209,10 +217,14 @@ def _read_csv(file: TextIO, name: str, text_field: str) -> Iterator[Record | Pro
             yield _csv_record(origin, header, cells, text_field)
 
 
-def _csv_record(origin: str, header: list[str], cells: list[str], text_field: str) -> Record | Problem:
+def _csv_record(
+    origin: str, header: list[str], cells: list[str], text_field: str
+) -> Record | Problem:
     if any(cells[len(header) :]) or find_field(header[: len(cells)], text_field) is None:
         reason = f"has {len(cells)} cells, and the header has {len(header)}"
-        return Problem(origin, f"{reason}; put quotation marks around a cell that holds a separator")
+        return Problem(
+            origin, f"{reason}; put quotation marks around a cell that holds a separator"
+        )
     if any(map(_UNDECODED.search, cells)):
         return _undecoded(origin)
     pairs = enumerate(zip(header, chain(cells, [""] * len(header))), 1)

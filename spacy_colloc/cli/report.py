@@ -35,16 +35,20 @@ class Html(str):
 def render(docs: Doc | Iterable[Doc], *, max_documents: int = 200) -> Html:
     """Return the report's view of annotated Docs, as a fragment of HTML."""
     numbered = enumerate([docs] if isinstance(docs, Doc) else docs, 1)
-    return Html(_body(((f"Document {n}", d.text, results_of(d)) for n, d in numbered), max_documents))
+    return Html(
+        _body(((f"Document {n}", d.text, results_of(d)) for n, d in numbered), max_documents)
+    )
 
 
 def page(documents: Iterable[Document], max_documents: int) -> str:
     """Return a whole page, which loads nothing and runs no script."""
     return (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">\n'
-        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+        '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; style-src '
+        "'unsafe-inline'\">\n"
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>spacy_colloc report</title></head>\n<body>{_body(documents, max_documents)}</body></html>\n"
+        "<title>spacy_colloc report</title></head>\n<body>"
+        f"{_body(documents, max_documents)}</body></html>\n"
     )
 
 
@@ -60,14 +64,17 @@ def _body(documents: Iterable[Document], max_documents: int) -> str:
                 names[attribution["kind"]][who] += 1
         if total <= max_documents:
             marked = "".join(_marked_text(text, results))
-            shown.append(f'<article><h3>{escape(name)}</h3>{_bar(own)}<p class="text">{marked}</p></article>')
+            shown.append(
+                f'<article><h3>{escape(name)}</h3>{_bar(own)}<p class="text">{marked}</p></article>'
+            )
     note = f" The first {len(shown):,} are shown in full." * (len(shown) < total)
     return (
         f'<div class="colloc"><style>{_STYLE.read_text(encoding="utf-8")}</style>\n'
         f"<h1>Who says what</h1><p>{total:,} document{'s' * (total != 1)}.{note} "
         "Hover over a sentence for the reason behind its class.</p>\n"
         f'<div class="summary"><section><h2>Profile</h2>{_bar(classes)}{_legend(classes)}</section>'
-        f"<section><h2>Quoted most</h2>{_ranking(names['speech'], names['private_state'])}</section></div>\n"
+        "<section><h2>Quoted most</h2>"
+        f"{_ranking(names['speech'], names['private_state'])}</section></div>\n"
         '<p class="key"><span class="source">source</span> <span class="cue">cue</span> '
         '<span class="content">content</span> <span class="chunk">noun phrase</span></p>\n'
         + "\n".join(shown)
@@ -109,7 +116,10 @@ def _ranking(speech: Counter[str], private: Counter[str]) -> str:
         f"<tr><td>{escape(name)}</td><td>{speech[name]:,}</td><td>{private[name]:,}</td></tr>"
         for name in names[:_MOST_NAMES]
     )
-    return f"<table><tr><th>Source</th><th>Speech</th><th>Private states</th></tr>{''.join(rows)}</table>"
+    return (
+        "<table><tr><th>Source</th><th>Speech</th><th>Private states</th></tr>"
+        f"{''.join(rows)}</table>"
+    )
 
 
 def _reason(sentence: Results) -> str:

@@ -47,7 +47,7 @@ def results_of(doc: Doc, text: str | None = None) -> Results:
         results["attributions"] = [
             {
                 "kind": each.kind,
-                "speaker": " ".join(described(each.speaker)["text"].split()) if each.speaker else None,  # type: ignore[index]
+                "speaker": " ".join(each.speaker.text.split()) if each.speaker else None,
                 "source": described(each.source),
                 "cue": described(each.cue),
                 "content": list(map(described, each.content)),
@@ -56,7 +56,8 @@ def results_of(doc: Doc, text: str | None = None) -> Results:
         ]
     if (segments := profile.segments(doc)) is not None:
         results["segments"] = [
-            {"start": each.start_char, "end": each.end_char, "label": each.label_} for each in segments
+            {"start": each.start_char, "end": each.end_char, "label": each.label_}
+            for each in segments
         ]
     return results
 

@@ -33,7 +33,9 @@ def to_frames(docs: Doc | Iterable[Doc]) -> Frames:
     tables: list[list[dict[str, Any]]] = [[], [], []]
     for number, doc in enumerate([docs] if isinstance(docs, Doc) else docs):
         if not isinstance(doc, Doc):
-            raise ValueError(f"Expected Docs, and got {type(doc).__name__}. Pass `nlp.pipe(texts)`.")
+            raise ValueError(
+                f"Expected Docs, and got {type(doc).__name__}. Pass `nlp.pipe(texts)`."
+            )
         results = results_of(doc)
         for place, (sentence, chunks, _) in enumerate(by_sentence(results)):
             keys = {"doc": number, "sentence": place}

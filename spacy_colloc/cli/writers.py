@@ -17,7 +17,16 @@ from .readers import STANDARD_INPUT, UsageError
 
 SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".conll": "conll"}
 SUFFIXES |= {".spacy": "docbin", ".txt": "text"}
-SENTENCE_COLUMNS = ["start", "end", "sentence", "event_class", "probability", "cue", "chunks", "sources"]
+SENTENCE_COLUMNS = [
+    "start",
+    "end",
+    "sentence",
+    "event_class",
+    "probability",
+    "cue",
+    "chunks",
+    "sources",
+]
 UNFINISHED = ".partial"
 
 _OTHER_FIELDS = "other_fields"
@@ -98,7 +107,9 @@ def _write_csv(results: Iterable[tuple[dict[str, Any], list[list[Any]]]], file: 
         if names is None:
             names = list(fields)
             ours = ["record", *SENTENCE_COLUMNS, _OTHER_FIELDS]
-            writer.writerow(map(_cell, [*names, *(f"colloc_{n}" if n in names else n for n in ours)]))
+            writer.writerow(
+                map(_cell, [*names, *(f"colloc_{n}" if n in names else n for n in ours)])
+            )
         own = [_cell(fields.get(name)) for name in names]
         others = _cell({name: fields[name] for name in fields if name not in names} or None)
         rows = rows or [[None] * len(SENTENCE_COLUMNS)]

@@ -10,7 +10,6 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
-from spacy.strings import get_string_id
 
 from ..arrays import Array, Ints, Lookup
 from ..weights.format import State
@@ -136,7 +135,12 @@ class FeatureSet:
     def to_state(self) -> State:
         """Describe the settings and the words."""
         settings = asdict(self.settings)
-        return {"settings": settings, "labels": self.labels, "counts": self.counts, "words": self.words}
+        return {
+            "settings": settings,
+            "labels": self.labels,
+            "counts": self.counts,
+            "words": self.words,
+        }
 
     def selected(self, occurrences: Occurrences) -> tuple[Occurrences, Ints]:
         """Keep the occurrences of collocation words, and give each word's place in `words`."""

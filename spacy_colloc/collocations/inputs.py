@@ -4,19 +4,20 @@ import hashlib
 import threading
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 import spacy
 from spacy import attrs
 from spacy.tokens import Doc, Span
 
-from ..arrays import Array, Ints, bounds_of
+from ..arrays import Array, bounds_of, spread
 from ..encoder.words import Words, batches
 from ..syntax.analysis import Analysis, Analyzer
 from ..syntax.clauses import given_roles
 from .table import COLUMNS, Table, sentence_table
 
-Item = str | Doc | Span
+Item: TypeAlias = str | Doc | Span
 
 _MOST_CACHED_WORDS = 5_000_000  # 240 MB.
 _BATCH_TOKENS = 50_000
@@ -134,7 +135,7 @@ def tabulate(items: Sequence[Item], *, spans_are_targets: bool, with_main_verbs:
         starts[worded] = sentences[sentences.searchsorted(starts[worded], "right") - 1]
         ends[worded] = sentences[sentences.searchsorted(ends[worded])]
 
-    units, picked = _gather(starts, ends)
+    units, picked = np.arange(len(items)).repeat(ends - starts), spread(starts, ends)
     if not np.array_equal(picked, np.arange(len(marks))):
         whole, marks = whole[:, picked], marks[picked]
     targets = main_verbs = marks & _MAIN_VERB != 0
@@ -148,13 +149,6 @@ def tabulate(items: Sequence[Item], *, spans_are_targets: bool, with_main_verbs:
         return next(store[key] for store in stores if key in store)
 
     return Table(dict(zip(COLUMNS, whole)), first, main_verbs, targets, units, len(items), string)
-
-
-def _gather(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
-    """Spell out ranges: the number of the range, and the index, of each of their members."""
-    lengths = ends - starts
-    units = np.arange(len(starts)).repeat(lengths)
-    return units, np.arange(len(units)) + (ends - lengths.cumsum()).repeat(lengths)
 
 
 def _annotated(words: Words, with_main_verbs: bool) -> list[Array]:

@@ -16,7 +16,7 @@ from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.strings import get_string_id
 from spacy.vocab import Vocab
 
-from ..arrays import Bools, Lookup, last_of, latest, previous
+from ..arrays import Bools, last_of, latest, previous
 from ..syntax.tags import ADJECTIVES, NOUNS
 from .table import COLUMNS, Table
 

@@ -27,7 +27,7 @@ class Counts(NamedTuple):
 
     def where(self, chosen: Array) -> "Counts":
         """Keep the words that a mask or an index picks."""
-        return Counts(*(column[chosen] for column in self))
+        return Counts(self.subproperties[chosen], self.words[chosen], self.by_class[chosen])
 
 
 def keys_of(subproperties: Ints, words: Hashes) -> Hashes:

@@ -34,7 +34,13 @@ class Table(NamedTuple):
 def sentence_table(analysis: Analysis, *, with_main_verbs: bool = True) -> Table:
     """Make each sentence a unit, with its main verb as the target."""
     words = analysis.words
-    columns = [words.orths, analysis.lowers, analysis.tags, analysis.universal_tags, analysis.lemmas]
+    columns = [
+        words.orths,
+        analysis.lowers,
+        analysis.tags,
+        analysis.universal_tags,
+        analysis.lemmas,
+    ]
     verbs = analysis.main_clauses.verbs if with_main_verbs else analysis.sentence_bounds[:0]
     main_verbs = mark(verbs[verbs >= 0], len(words))
     return Table(

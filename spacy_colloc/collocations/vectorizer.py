@@ -82,7 +82,8 @@ class CollocationVectorizer(TransformerMixin, BaseEstimator):
             others = np.where(folds == fold, -1, classes)
             held_out = occurrences.where(folds[occurrences.units] == fold)
             parts.append(fitted.refit(occurrences, others).present(held_out))
-        return self._matrix(*map(np.concatenate, zip(*parts, strict=True)), len(classes))
+        units, features, values = map(np.concatenate, zip(*parts, strict=True))
+        return self._matrix(units, features, values, len(classes))
 
     def transform(self, X: Iterable[Item]) -> csr_matrix:
         """Return the features of each item, from the words that `fit` selected."""
@@ -98,7 +99,9 @@ class CollocationVectorizer(TransformerMixin, BaseEstimator):
             for name, values in self.collocations_.features
             for value in values
         ]
-        return np.array(names if self.one_hot else [f.name for f in self.collocations_.features], object)
+        return np.array(
+            names if self.one_hot else [f.name for f in self.collocations_.features], object
+        )
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

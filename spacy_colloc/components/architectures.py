@@ -1,4 +1,4 @@
-"""The models that a config can name under `@architectures`. Each is imported when it is asked for."""
+"""The models that a config can name under `@architectures`. Heavy ones import lazily."""
 
 from pathlib import Path
 from typing import Any
@@ -26,7 +26,7 @@ def bundled_chunker() -> ChunkModel:
 
 
 def network_chunker(
-    width: int = 128, layers: list[str] = _LAYERS, separate: bool = False
+    width: int = 96, layers: list[str] = _LAYERS, separate: bool = False
 ) -> ChunkModel:
     """A new network, or with `separate` one for each encoding."""
     return NetworkChunker(width=width, layers=layers, separate=separate)
@@ -52,13 +52,20 @@ def classifier_chunker(
 
     classifier = classifier_class(estimator)(**(params or {}))
     return ClassifierChunker(
-        classifier, reach=reach, words=words, second_stage=second_stage, encoding=encoding, tags=tags
+        classifier,
+        reach=reach,
+        words=words,
+        second_stage=second_stage,
+        encoding=encoding,
+        tags=tags,
     )
 
 
 def mbl_chunker(k: int = 3, encoding: str = "vote", tags: str = CORPUS_TAGS) -> ChunkModel:
     """IB1-IG over four words and tags to each side, with a second stage."""
-    return classifier_chunker("spacy_colloc.learners.IB1IG", {"k": k}, 4, True, True, encoding, tags)
+    return classifier_chunker(
+        "spacy_colloc.learners.IB1IG", {"k": k}, 4, True, True, encoding, tags
+    )
 
 
 def igtree_chunker(encoding: str = "vote", tags: str = CORPUS_TAGS) -> ChunkModel:
@@ -82,12 +89,16 @@ def maxent_chunker(
 
 
 def mbsl_chunker(
-    contexts: list[int] | None = None, thresholds: list[float] | None = None, tags: str = CORPUS_TAGS
+    contexts: list[int] | None = None,
+    thresholds: list[float] | None = None,
+    tags: str = CORPUS_TAGS,
 ) -> ChunkModel:
     """Memory-based sequence learning, tuned over the given contexts and thresholds."""
     from ..chunking.mbsl import MBSLChunker
 
-    return MBSLChunker(contexts=contexts or [2, 3], thresholds=thresholds or [0.5, 0.6, 0.7], tags=tags)
+    return MBSLChunker(
+        contexts=contexts or [2, 3], thresholds=thresholds or [0.5, 0.6, 0.7], tags=tags
+    )
 
 
 def allis_chunker(least_gain: int = 2, tags: str = CORPUS_TAGS) -> ChunkModel:

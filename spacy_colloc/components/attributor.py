@@ -11,14 +11,15 @@ from ..encoder.stored import ATTRIBUTIONS
 from ..encoder.words import Words, batches
 from ..events.attributions import read_records, store_records
 from ..events.clues import Clues
-from ..events.gold import NO_CUE, gold_events, labels_of
+from ..events.gold import NO_CUE, GoldEvents, gold_events, labels_of
+from ..events.profile import FACTUAL_CLASS
 from ..events.records import gather, mark_words
 from ..events.sources import KINDS, Marking, SourceModel
 from ..events.speakers import learn_genders, link_speakers
 from ..syntax.analysis import Analysis, Analyzer
 from ..weights.bundle import read_model
 from ..weights.format import State
-from .base import AnalyzerHolder, GetExamples, LearningPipe, Scorer, training_docs
+from .base import AnalyzerHolder, GetExamples, LearningPipe, Scorer, training_docs, write_analysis
 
 _KIND_OF_CLASS = {"direct_speech": 0, "mixed_speech": 0, "other_speech": 0}
 _KIND_OF_CLASS |= {"private_state": 1, "borderline": 1}
@@ -64,13 +65,13 @@ class SourceAttributor(AnalyzerHolder, LearningPipe):
         kinds = Lookup.of_strings(self._own_cues)
         return np.maximum(kinds(analysis.lowers), kinds(analysis.lemmas)) - 1
 
-    def annotate(self, words: Words) -> None:
+    def annotate(self, words: Words, reserved: set[str]) -> None:
         analysis, records = Analysis(words, self.analyzer), []
         if len(words):
             clues = Clues(analysis)
             records = gather(clues, *self.networks.predict(clues, self._forced_kinds(analysis)))
             link_speakers(analysis, records, self._genders)
-        self.write_analysis(analysis, with_main_verbs=True)
+        write_analysis(analysis, reserved)
         store_records(words, records)
 
     def initialize(
@@ -97,12 +98,10 @@ class SourceAttributor(AnalyzerHolder, LearningPipe):
         known = np.array([ATTRIBUTIONS in doc.spans for doc in words.docs])
         marked = mark_words(read_records(words), words.paragraph_starts)
         cues, parts = np.where(known.repeat(np.diff(words.doc_bounds)), marked, -1)
-        kinds = np.full(len(words), -1)
+        marking, clues = Marking(cues, parts, np.full(len(words), -1)), Clues(analysis)
         if labels := labels_of(words.docs):
-            gold = gold_events(analysis, labels)
-            of_classes = np.array([_KIND_OF_CLASS.get(label, -1) for label in labels])
-            kinds[gold.cues[gold.cues != NO_CUE]] = of_classes[gold.classes[gold.cues != NO_CUE]]
-        return self.networks.update(Clues(analysis), Marking(cues, parts, kinds), drop)
+            _add_event_cues(marking, clues, gold_events(analysis, labels), labels)
+        return self.networks.update(clues, marking, drop)
 
     def finish_update(self, sgd: Optimizer) -> None:
         self.networks.finish_update(sgd)
@@ -119,3 +118,14 @@ class SourceAttributor(AnalyzerHolder, LearningPipe):
         self._analyzer = Analyzer.from_state(state["analyzer"])
         self._networks, self._genders = SourceModel.from_state(state["model"]), state["genders"]
         self._own_cues = state["own_cues"] | self._own_cues
+
+
+def _add_event_cues(marking: Marking, clues: Clues, gold: GoldEvents, labels: list[str]) -> None:
+    """Teach each cue's kind. Where no attributions are marked, also teach which verbs are cues."""
+    kinds = np.array([*(_KIND_OF_CLASS.get(label, -1) for label in labels), -1])[gold.classes]
+    is_cued = (gold.cues != NO_CUE) & (kinds >= 0)
+    marking.kinds[gold.cues[is_cued]] = kinds[is_cued]
+    verbs = clues.analysis.main_clauses.verbs
+    is_fact = np.array([*(label == FACTUAL_CLASS for label in labels), False])[gold.classes]
+    for places, value in [(gold.cues[is_cued], 1), (verbs[is_fact & (verbs >= 0)], 0)]:
+        marking.cues[places[marking.cues[places] < 0]] = value

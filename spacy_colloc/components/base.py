@@ -14,7 +14,7 @@ from ..encoder.shared import Encoder
 from ..encoder.stored import MAIN_VERBS
 from ..encoder.words import Words, batches
 from ..syntax.analysis import Analysis, Analyzer
-from ..syntax.attributes import ATTRIBUTES, write_attributes
+from ..syntax.attributes import ATTRIBUTES, analysed_columns, write_columns
 from ..syntax.clauses import store_main_clauses
 from ..weights.format import ModelFileError, State, dumps, loads
 
@@ -49,6 +49,14 @@ def training_docs(
     return labelled
 
 
+def write_analysis(analysis: Analysis, reserved: set[str]) -> None:
+    """Fill in tags, lemmas and sentence starts, and keep the main verbs for later readers."""
+    words = analysis.words
+    write_columns(words, analysed_columns(analysis, ATTRIBUTES.keys() - reserved))
+    if not all(MAIN_VERBS in doc.spans for doc in words.docs):
+        store_main_clauses(words, analysis.main_clauses)
+
+
 class WordsPipe(Pipe):
     """A pipe that works on the words of a batch at once."""
 
@@ -57,8 +65,8 @@ class WordsPipe(Pipe):
     def __init__(self, nlp: Language, name: str, scorer: Scorer | None = None) -> None:
         self.nlp, self.vocab, self.name, self.scorer = nlp, nlp.vocab, name, scorer
 
-    def annotate(self, words: Words) -> None:
-        """Write this pipe's results to the Docs of a batch."""
+    def annotate(self, words: Words, reserved: set[str]) -> None:
+        """Write this pipe's results to a batch, less the attributes that later pipes assign."""
         raise NotImplementedError
 
     def to_state(self) -> State:
@@ -84,35 +92,22 @@ class WordsPipe(Pipe):
                 yield from docs
 
     def _run(self, docs: Sequence[Doc]) -> None:
-        words = Words(docs)
-        self.annotate(words)
-        if any(isinstance(pipe, WordsPipe) for _, pipe in self._later_pipes()):
+        words, later = Words(docs), self._later_pipes()
+        # Other makers' pipes keep what they find, so what they assign is left to them.
+        others = [name for name, pipe in later if not isinstance(pipe, WordsPipe)]
+        reserved = {each for name in others for each in self.nlp.get_pipe_meta(name).assigns}
+        if "token.tag" in reserved:  # Its attribute ruler gives these, and does not declare it.
+            reserved.add("token.pos")
+        self.annotate(words, reserved)
+        if len(others) < len(later):
             for encoder in words.passes:
                 encoder.hand_over(words)
         else:
             Encoder.drop_handed_over(docs)
 
     def _later_pipes(self) -> list[tuple[str, Any]]:
-        pipeline = self.nlp.pipeline
-        for place, (_, pipe) in enumerate(pipeline):
-            if pipe is self:
-                return list.__getitem__(pipeline, slice(place + 1, None))
-        return []
-
-    def assigned_later(self) -> set[str]:
-        """Name what other makers' pipes will assign after us. They keep what they find."""
-        names = [name for name, pipe in self._later_pipes() if not isinstance(pipe, WordsPipe)]
-        assigned = {each for name in names for each in self.nlp.get_pipe_meta(name).assigns}
-        # A tagger's attribute ruler gives the universal tags, and does not declare it.
-        return assigned | ({"token.pos"} if "token.tag" in assigned else set())
-
-    def write_analysis(self, analysis: Analysis, *, with_main_verbs: bool = False) -> None:
-        """Fill in the tags, lemmas and sentence starts that no one else gives."""
-        later = self.assigned_later()
-        write_attributes(analysis, [name for name in ATTRIBUTES if name not in later])
-        # The main verbs spare later pipes and the vectorizer a network's pass.
-        if with_main_verbs and not all(MAIN_VERBS in doc.spans for doc in analysis.words.docs):
-            store_main_clauses(analysis.words, analysis.main_clauses)
+        pipeline = iter(self.nlp.pipeline)
+        return list(pipeline) if any(pipe is self for _, pipe in pipeline) else []
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         """Serialize the pipe's models."""
@@ -176,7 +171,7 @@ class LearningPipe(WordsPipe):
 
 
 class AnalyzerHolder:
-    """Gives a pipe the analyzer that it was trained on: the bundled one until it is told another."""
+    """Gives a pipe the analyzer that it was trained on: the bundled one by default."""
 
     _analyzer: Analyzer | None = None
 

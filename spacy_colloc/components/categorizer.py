@@ -16,7 +16,7 @@ from ..events.gold import NO_CUE, gold_events, has_events, labels_of
 from ..events.model import BundledCategorizer, EventModel, bundled_events
 from ..syntax.analysis import Analysis, Analyzer
 from ..weights.format import State
-from .base import GetExamples, LearningPipe, Scorer, training_docs
+from .base import GetExamples, LearningPipe, Scorer, training_docs, write_analysis
 from .collocations import NEEDED, CollocationsHolder, analyse_labelled, select_collocations
 
 _TEMPERATURES = np.geomspace(0.4, 5, 61)
@@ -53,12 +53,12 @@ class EventCategorizer(CollocationsHolder, LearningPipe):
         """What the model's log probabilities are divided by. See `calibrate`."""
         return self._temperature or (bundled_events()["temperature"] if self._is_bundled else 1.0)
 
-    def annotate(self, words: Words) -> None:
+    def annotate(self, words: Words, reserved: set[str]) -> None:
         analysis, labels = Analysis(words, self.analyzer), self.collocations.labels
         probabilities, cues = np.zeros((0, len(labels))), np.zeros(0, dtype=np.int64)
         if len(words):
             probabilities, cues = self.model.predict(Clues(analysis), self.collocations)
-        self.write_analysis(analysis, with_main_verbs=True)
+        write_analysis(analysis, reserved)
         bounds, cues = analysis.sentence_bounds, cues[cues != NO_CUE]
         best = [labels[number] for number in probabilities.argmax(axis=1).tolist()]
         store_ranges(words, EVENT_CLASSES, bounds[:-1], bounds[1:], best)
@@ -100,7 +100,9 @@ class EventCategorizer(CollocationsHolder, LearningPipe):
         """Choose the temperature that makes held-out labels likeliest. No class changes."""
         docs = training_docs(lambda: examples, has_events, NEEDED)
         labelled = analyse_labelled(docs, self.analyzer, self.labels)
-        predicted = np.concatenate([self.model.predict(c, self.collocations)[0] for c, _ in labelled])
+        predicted = np.concatenate(
+            [self.model.predict(c, self.collocations)[0] for c, _ in labelled]
+        )
         wanted = np.concatenate([gold.probabilities for _, gold in labelled])
         fits = [(wanted * np.log(_tempered(predicted, each))).sum() for each in _TEMPERATURES]
         self._temperature = float(_TEMPERATURES[np.argmax(fits)])

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from operator import attrgetter
 from pathlib import Path
 
+import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
@@ -16,7 +17,13 @@ from ..chunking.model import ChunkModel, has_gold, stored_phrases
 from ..encoder.stored import CHUNKS, store_ranges, stored
 from ..encoder.words import Words
 from ..syntax.analysis import Analysis, Analyzer
-from ..syntax.attributes import chunk_heads, write_heads
+from ..syntax.attributes import (
+    ATTRIBUTES,
+    analysed_columns,
+    chunk_heads,
+    head_column,
+    write_columns,
+)
 from ..syntax.lemmas import Lemmatizer
 from ..weights.bundle import read_model
 from ..weights.format import State
@@ -90,28 +97,28 @@ class BaseNPChunker(LearningPipe):
         if self.vocab.lang != "en":
             return None
         base = self._analyzer or Analyzer.from_folder(None, with_clauses=False)
-        return base._replace(encoder=self.model.tagger or base.encoder)
+        return Analyzer(self.model.tagger or base.encoder, base.lemmatizer)
 
     def predict(self, words: Words) -> Phrases:
         """Return the chunks of a batch, which cross no blank line and no given sentence start."""
         phrases = shortest_pairs(self.model.brackets(words), words.paragraph_starts)
         possessives = self.possessives or self._learned_possessives
-        if possessives:
-            markers = conventions.possessive_markers(words)
+        if possessives and np.count_nonzero(markers := conventions.possessive_markers(words)):
             phrases = conventions.with_possessives(phrases, markers, possessives)
         first = words.paragraph_starts | (words.given_starts == 1)
         return conventions.without_half_pairs(conventions.cut_at(phrases, first), words, first)
 
-    def annotate(self, words: Words) -> None:
+    def annotate(self, words: Words, reserved: set[str]) -> None:
         chunks = self.predict(words)
-        heads = chunks.ends - 1
+        heads, columns = chunks.ends - 1, {}
         if analyzer := self.analyzer:
             analysis = Analysis(words, analyzer)
             analysis.chunks = chunks
             heads = chunk_heads(analysis, chunks)
-            self.write_analysis(analysis)
-        if "token.head" not in self.assigned_later():
-            write_heads(words, chunks, heads)
+            columns = analysed_columns(analysis, ATTRIBUTES.keys() - reserved)
+        if "token.head" not in reserved:
+            columns |= head_column(words, chunks, heads)
+        write_columns(words, columns)
         store_ranges(words, CHUNKS, *chunks, "NP")
         for doc in words.docs:
             serve_chunks(doc.vocab)

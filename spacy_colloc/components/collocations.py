@@ -10,7 +10,6 @@ from spacy.tokens import Doc, Span
 
 from ..collocations.features import FeatureSet, Settings
 from ..collocations.properties import Occurrences
-from ..collocations.selection import distinct
 from ..collocations.table import sentence_table
 from ..encoder.stored import COLLOCATION_FEATURES, COLLOCATIONS, EVENT_CLASSES, store, store_ranges
 from ..encoder.words import Words, batches
@@ -19,7 +18,7 @@ from ..events.gold import GoldEvents, gold_events, has_events, labels_of
 from ..events.model import bundled_events
 from ..syntax.analysis import Analysis, Analyzer
 from ..weights.format import State
-from .base import AnalyzerHolder, GetExamples, WordsPipe, training_docs
+from .base import AnalyzerHolder, GetExamples, WordsPipe, training_docs, write_analysis
 
 NEEDED = f"labelled sentences in doc.spans[{EVENT_CLASSES!r}]"
 _BATCH_TOKENS = 50_000
@@ -33,7 +32,9 @@ def analyse_labelled(docs: Sequence[Doc], analyzer: Analyzer, labels: Sequence[s
     return [(Clues(analysis), gold_events(analysis, labels)) for analysis in analyses]
 
 
-def select_collocations(settings: Settings, labelled: Labelled, labels: Sequence[str]) -> FeatureSet:
+def select_collocations(
+    settings: Settings, labelled: Labelled, labels: Sequence[str]
+) -> FeatureSet:
     """Select words from all the batches at once."""
     parts, offset = [], 0
     for clues, _ in labelled:
@@ -67,7 +68,9 @@ class CollocationsHolder(AnalyzerHolder):
                     "class with the default selection. For other settings, select words from "
                     f"your own data: call `nlp.initialize` with examples that have {NEEDED}."
                 )
-            self._collocations = FeatureSet(self.settings, bundled.labels, bundled.counts, bundled.words)
+            self._collocations = FeatureSet(
+                self.settings, bundled.labels, bundled.counts, bundled.words
+            )
         return self._collocations
 
     def to_state(self) -> State:
@@ -102,25 +105,31 @@ class CollocationFeatures(CollocationsHolder, WordsPipe):
             labelled = analyse_labelled(docs, self._analyzer, labels)
             self._collocations = select_collocations(self.settings, labelled, labels)
 
-    def annotate(self, words: Words) -> None:
+    def annotate(self, words: Words, reserved: set[str]) -> None:
         analysis, collocations = Analysis(words, self.analyzer), self.collocations
         occurrences = collocations.settings.compiled.find(sentence_table(analysis))
-        self.write_analysis(analysis, with_main_verbs=True)
+        write_analysis(analysis, reserved)
 
         bounds = analysis.sentence_bounds
         rows = list(map(tuple, collocations.codes(occurrences, len(bounds) - 1).tolist()))
         described = {row: json.dumps(collocations.describe(row)) for row in set(rows)}
-        store_ranges(words, COLLOCATION_FEATURES, bounds[:-1], bounds[1:], [described[r] for r in rows])
+        store_ranges(
+            words, COLLOCATION_FEATURES, bounds[:-1], bounds[1:], [described[r] for r in rows]
+        )
 
         found, ranks = collocations.selected(occurrences)
         order = np.argsort(found.places, kind="stable")
         tokens, ranks = words.token_indices[found.places[order]].tolist(), ranks[order]
         labels = [collocations.labels[number] for number in collocations.classes[ranks].tolist()]
-        names = [collocations.settings.compiled.names[n] for n in found.subproperties[order].tolist()]
+        names = [
+            collocations.settings.compiled.names[n] for n in found.subproperties[order].tolist()
+        ]
         forms = [collocations.words[rank] for rank in ranks.tolist()]
         for doc, own in words.by_doc(found.places[order]):
             spans = [
                 Span(doc, token, token + 1, label, kb_id=name, span_id=form)
-                for token, label, name, form in zip(tokens[own], labels[own], names[own], forms[own])
+                for token, label, name, form in zip(
+                    tokens[own], labels[own], names[own], forms[own]
+                )
             ]
             store(doc, COLLOCATIONS, spans)

@@ -44,7 +44,11 @@ def _index(doc: Doc, key: str) -> _Index | None:
         return None
     own = _indexes.get(doc) or _indexes.setdefault(doc, {})
     index = own.get(key)
-    if not index or index.group is not group or (index.tokens, len(index.starts)) != (len(doc), len(group)):
+    if (
+        not index
+        or index.group is not group
+        or (index.tokens, len(index.starts)) != (len(doc), len(group))
+    ):
         spans = list(stored(doc, key) or ())
         starts, ends = [span.start_char for span in spans], [span.end_char for span in spans]
         index = own[key] = _Index(doc.spans[key], len(doc), starts, ends)
@@ -79,7 +83,7 @@ def _token_at(span: Span) -> Token:
     token = span.doc[span.start]
     if token.idx == span.start_char:
         return token
-    return span.doc.char_span(span.start_char, span.end_char, alignment_mode="expand")[0]  # type: ignore[index]
+    return span.doc.char_span(span.start_char, span.end_char, alignment_mode="expand")[0]
 
 
 def event_class(span: Span) -> str | None:
@@ -126,8 +130,11 @@ def _refuse(name: str, *_: Any) -> None:
 
 _GETTERS: dict[Any, dict[str, Callable[..., Any]]] = {
     Span: {
-        getter.__name__: getter
-        for getter in (event_class, event_scores, event_cue, collocations, collocation_features)
+        "event_class": event_class,
+        "event_scores": event_scores,
+        "event_cue": event_cue,
+        "collocations": collocations,
+        "collocation_features": collocation_features,
     },
     Doc: {
         "event_class": profile.doc_class,

@@ -23,7 +23,8 @@ def normal_chunk(chunk: Span) -> str:
 
     "The Old Dams" gives "old dam". A chunk that is only a pronoun gives "".
     """
-    root, parts = chunk.root, []
+    root = chunk.root
+    parts: list[str] = []
     for token in chunk:
         is_dropped = token.tag_ in _DROPPED_TAGS or token.is_space or token.pos_ == "PRON"
         if is_dropped or (not parts and token.tag_ == "POS"):

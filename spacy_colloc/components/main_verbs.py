@@ -13,7 +13,7 @@ from ..encoder.words import Words
 from ..syntax import clauses
 from ..syntax.analysis import Analysis, Analyzer
 from ..weights.format import State
-from .base import AnalyzerHolder, GetExamples, LearningPipe, training_docs
+from .base import AnalyzerHolder, GetExamples, LearningPipe, training_docs, write_analysis
 
 SHAPE = Shape(
     width=64,
@@ -41,11 +41,11 @@ class MainVerbFinder(AnalyzerHolder, LearningPipe):
         assert self.analyzer.clauses is not None
         return self.analyzer.clauses
 
-    def annotate(self, words: Words) -> None:
+    def annotate(self, words: Words, reserved: set[str]) -> None:
         analysis = Analysis(words, self.analyzer)
         found = clauses.main_clauses(analysis.predicted_roles(), analysis.sentence_numbers)
-        self.write_analysis(analysis)
         clauses.store_main_clauses(words, found)
+        write_analysis(analysis, reserved)
 
     def initialize(
         self,

@@ -2,7 +2,7 @@
 
 from spacy.tokens import Doc
 
-from ..encoder.stored import CHUNKS, GROUPS, stored
+from ..encoder.stored import CHUNKS, realign, stored
 
 # The retokenizer checks each merge against a list of the earlier ones, which is quadratic.
 _MERGES_AT_ONCE = 3000
@@ -20,6 +20,4 @@ def merge_chunks(doc: Doc) -> Doc:
             for start, end in edges[max(stop - _MERGES_AT_ONCE, 0) : stop]:
                 chunk = doc[start:end]
                 retokenizer.merge(chunk, attrs={"TAG": chunk.root.tag, "POS": chunk.root.pos})
-    for key in GROUPS:
-        stored(doc, key)
-    return doc
+    return realign(doc)

@@ -27,7 +27,9 @@ class Flow(NamedTuple):
     links: Array
 
 
-def build_model(table: Floats, weights: Sequence[Sequence[Floats]], links: list[list[int]]) -> Model:
+def build_model(
+    table: Floats, weights: Sequence[Sequence[Floats]], links: list[list[int]]
+) -> Model:
     """Chain the layers. `weights` has one (W, b) for each entry of `links`, then the output's."""
     params = [{"W": W.copy(), "b": b.copy()} for W, b in weights]
     convolutions: list[Model] = [
@@ -42,7 +44,10 @@ def _sum_rows(values: Floats, targets: Array, count: int) -> Floats:
     """Add each row of values into the rows that the same row of targets names."""
     from scipy.sparse import csc_array  # Only training pays for this import.
 
-    ones, starts = np.ones(targets.size, np.float32), np.arange(0, targets.size + 1, targets.shape[1])
+    ones, starts = (
+        np.ones(targets.size, np.float32),
+        np.arange(0, targets.size + 1, targets.shape[1]),
+    )
     return csc_array((ones, targets.ravel(), starts), (count, len(targets))) @ values
 
 

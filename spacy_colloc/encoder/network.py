@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from thinc.api import Model, Optimizer
 
-from ..arrays import Array, Bools, Bytes, Floats, Ints, bounds_of
+from ..arrays import Array, Bools, Bytes, Floats, Ints, bounds_of, lengths_of, prepended
 from ..weights.format import State
 from .heads import Heads
 from .layers import STEP, ZERO, build_model
@@ -29,7 +29,7 @@ class Inputs(NamedTuple):
         links: For each link that is not an offset, the word that each word looks at.
     """
 
-    given: Bytes
+    given: Sequence[Bytes]
     first: Bools
     links: Mapping[str, Ints]
 
@@ -115,7 +115,7 @@ class Network:
 
     def update(self, rows: Array, inputs: Inputs, get_loss: Loss, drop: float) -> float:
         """Add up the gradient of a batch, and return its loss."""
-        given = (inputs.given.astype(np.float32) - ZERO) * np.float32(STEP)
+        given = (np.concatenate(inputs.given, axis=1, dtype=np.float32) - ZERO) * np.float32(STEP)
         links = self._links(inputs, 0, len(rows))
         scores, backprop = self.model.begin_update((rows, given, links, drop))
         loss, gradient = get_loss(scores)
@@ -131,33 +131,36 @@ class Network:
     def embed(self, rows: Array) -> Bytes:
         """Sum each word's rows of the embeddings into activations."""
         self._catch_up()
-        summed = self._table.take(rows.T, axis=0).sum(axis=0, dtype=np.int16)
-        return (summed + ZERO).clip(0, 255).astype(np.uint8)
+        if rows.shape[1] == 1:  # Adding 128 to a signed byte flips its top bit.
+            return self._table.take(rows[:, 0], axis=0).view(np.uint8) ^ np.uint8(ZERO)
+        summed = np.add.reduce(self._table.take(rows.T, axis=0), dtype=np.int16, initial=ZERO)
+        return np.minimum(np.maximum(summed, 0), 255).astype(np.uint8)
 
     def predict(self, embedded: Bytes, inputs: Inputs) -> tuple[Bytes, Bytes]:
         """Return each word's last vector and its scores, both in 8 bits."""
         self._catch_up()
         session = self._session = self._session or Session(self._weights, self._link_rows)
-        vectors = np.empty((len(embedded), len(self._weights[0][1])), dtype=np.uint8)
-        scores = np.empty((len(embedded), self.heads.width), dtype=np.uint8)
+        parts = []
         for low, start, end, high in _blocks(inputs.first):
-            block = np.concatenate([embedded[low:high], inputs.given[low:high]], axis=1)
-            outputs = session.run(block, self._links(inputs, low, high))
-            vectors[start:end], scores[start:end] = (x[start - low : end - low] for x in outputs)
+            block = np.concatenate([part[low:high] for part in (embedded, *inputs.given)], axis=1)
+            vectors, scores = session.run(block, self._links(inputs, low, high))
+            parts.append((vectors[start - low : end - low], scores[start - low : end - low]))
+        if len(parts) == 1:
+            return parts[0]
+        nothing = tuple(np.empty((0, len(self._weights[n][1])), np.uint8) for n in (0, -1))
+        vectors, scores = map(np.concatenate, zip(nothing, *parts, strict=True))
         return vectors, scores
 
     def _links(self, inputs: Inputs, low: int, high: int) -> Array:
         """Number the links within a block, and cut those that leave their segment."""
-        first = inputs.first[low:high].copy()
-        first[0] = True
-        bounds = bounds_of(first).astype(np.int32)
-        lengths = bounds[1:] - bounds[:-1]
+        bounds = bounds_of(prepended(True, inputs.first[low + 1 : high])).astype(np.int32)
+        lengths = lengths_of(bounds)
         links = np.empty((len(self._offsets) + len(self._named_links), high - low), np.int32)
         links[: len(self._offsets)] = np.arange(high - low, dtype=np.int32) + self._offsets
         for row, name in enumerate(self._named_links, len(self._offsets)):
             links[row] = inputs.links[name][low:high] - low
-        links[(links < bounds[:-1].repeat(lengths)) | (links >= bounds[1:].repeat(lengths))] = -1
-        return links
+        is_outside = (links < bounds[:-1].repeat(lengths)) | (links >= bounds[1:].repeat(lengths))
+        return links | -is_outside.view(np.int8)  # All bits set is -1.
 
     def _catch_up(self) -> None:
         if self._trained_since_rounding:

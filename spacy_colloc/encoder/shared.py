@@ -13,7 +13,7 @@ import numpy as np
 from spacy.tokens import Doc
 from thinc.api import Optimizer
 
-from ..arrays import Array, Bytes, Floats
+from ..arrays import Array, Bytes, Floats, appended
 from ..weights.bundle import read_model
 from ..weights.format import State
 from .heads import Heads
@@ -22,6 +22,10 @@ from .spelling import FEATURE_COUNT, spelling_features
 from .words import GLUED, LINE, PARAGRAPH, Words
 
 SPACING_FLAGS = 6
+# The flags of each pair of spacings: before a word, and after it.
+_SPACING_COLUMNS = flag_columns(
+    [side == kind for side in np.divmod(np.arange(16), 4) for kind in (GLUED, LINE, PARAGRAPH)]
+).copy()
 _MOST_CACHED_TYPES = 150_000  # 19 MB of vectors at width 128.
 _WORD_DROPOUT = 0.04  # Teaches the network to read a word that it does not know by its affixes.
 
@@ -48,6 +52,22 @@ def choose_features(words: Counter[str], *, least_count: int = 2) -> list[str]:
     least_types = 2 if len(words) < 20_000 else 5
     affixes = [name for name in ranked if name[0] == "#" or types[name] >= least_types]
     return [name for name in ranked if name[0] == "="] + [a for a in affixes if a[0] != "="]
+
+
+class _Numbering(dict[int, int]):
+    """Numbers keys as they are first looked up."""
+
+    def __init__(self) -> None:
+        self._new: list[int] = []
+
+    def __missing__(self, key: int) -> int:
+        self._new.append(key)
+        number = self[key] = len(self)
+        return number
+
+    def take_new(self) -> list[int]:
+        new, self._new = self._new, []
+        return new
 
 
 class Encoder:
@@ -157,7 +177,7 @@ class Encoder:
         return EncoderPass(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _forget_types(self) -> None:
-        self._slots: dict[int, int] = {}
+        self._slots = _Numbering()
         self._type_rows: Array = np.empty((0, FEATURE_COUNT), dtype=np.int32)
         self._type_vectors = self.network.embed(self._type_rows)
         self._embedded_types = 0
@@ -166,16 +186,17 @@ class Encoder:
         """Number each word's type, spelling out the types that are new."""
         if len(self._slots) > _MOST_CACHED_TYPES:
             self._forget_types()
-        keys, known = words.orths.tolist(), len(self._slots)
-        slots = np.fromiter(map(self._slots.get, keys, repeat(-1)), np.int64, len(keys))
-        missing = (slots < 0).nonzero()[0]
-        if len(missing):
-            new, places = np.unique(words.orths[missing], return_inverse=True)
-            rows = self._spell(map(words.string, new.tolist()))
-            self._type_rows = _with_room(self._type_rows, known + len(new))
-            self._type_rows[known : known + len(new)] = rows
-            self._slots.update(zip(new.tolist(), range(known, known + len(new)), strict=True))
-            slots[missing] = known + places
+        slots = np.fromiter(
+            map(self._slots.__getitem__, words.orths.tolist()), np.int64, len(words)
+        )
+        if new := self._slots.take_new():
+            known = len(self._slots)
+            self._type_rows = _with_room(self._type_rows, known)
+            try:
+                self._type_rows[known - len(new) : known] = self._spell(map(words.string, new))
+            except BaseException:  # An interrupt must not leave types numbered but not spelled.
+                self._forget_types()
+                raise
         return slots
 
     def _spell(self, texts: Iterable[str]) -> Array:
@@ -210,6 +231,5 @@ def _with_room(array: Array, rows: int) -> Array:
 
 
 def _inputs(words: Words) -> Inputs:
-    before, after = words.spacing, np.append(words.spacing, np.int8(PARAGRAPH))[1:]
-    flags = [side == kind for side in (before, after) for kind in (GLUED, LINE, PARAGRAPH)]
-    return Inputs(flag_columns(flags), words.paragraph_starts, {})
+    kinds = 4 * words.spacing + appended(words.spacing, PARAGRAPH)[1:]
+    return Inputs([_SPACING_COLUMNS.take(kinds, axis=0)], words.paragraph_starts, {})

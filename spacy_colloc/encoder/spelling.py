@@ -46,7 +46,9 @@ def spelling_features(text: str) -> tuple[str, ...]:
     form = normal_form(text)
     opening = "<" + form[:3]
     if form.isalpha():
-        case = "x" if text.islower() else "Xx" if text.istitle() else "X" if text.isupper() else "xX"
+        case = (
+            "x" if text.islower() else "Xx" if text.istitle() else "X" if text.isupper() else "xX"
+        )
         shape = f"{case}{min(len(form), 5)}"
     elif not any(map(str.isalnum, form)):
         shape = "mark" if form < _FIRST_PICTOGRAPH else "pictograph"

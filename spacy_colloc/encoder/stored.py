@@ -24,7 +24,7 @@ COLLOCATION_FEATURES = "collocation_features"
 EVENT_CLASSES = "event_class"
 EVENT_CUES = "event_cue"
 ATTRIBUTIONS = "attributions"
-GROUPS = (
+_GROUPS = (
     CHUNKS,
     MAIN_VERBS,
     COLLOCATIONS,
@@ -83,3 +83,10 @@ def stored(doc: Doc, key: str) -> SpanGroup | None:
     ]
     store(doc, key, spans, **group.attrs)
     return doc.spans[key]
+
+
+def realign(doc: Doc) -> Doc:
+    """Fit all our span groups to a Doc's tokens, after it was retokenized."""
+    for key in _GROUPS:
+        stored(doc, key)
+    return doc

@@ -47,5 +47,5 @@ class Evidence(NamedTuple):
         return np.where(rows < network.row_count, rows, 0)[:, None]
 
     def _inputs(self) -> Inputs:
-        given = np.concatenate([self.encoded.vectors, flag_columns(self.flags)], axis=1)
+        given = [self.encoded.vectors, flag_columns(self.flags)]
         return Inputs(given, self.first, self.links)

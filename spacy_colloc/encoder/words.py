@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import compress, pairwise
+from itertools import accumulate, compress, pairwise
 from typing import Any
 
 import numpy as np
 from spacy import attrs
 from spacy.tokens import Doc, Span
 
-from ..arrays import Array, Bools, Hashes, Ints, mark
+from ..arrays import Array, Bools, Hashes, Ints, appended, lengths_of, mark, prepended
 from .spelling import PRINTED
 
 # What stands between a word and the one before it. A Doc's first word starts a paragraph.
@@ -49,28 +49,29 @@ class Words:
 
     def __init__(self, docs: Sequence[Doc]) -> None:
         self.docs = docs
-        self.token_bounds: Ints = np.array([0, *map(len, docs)]).cumsum()
-        arrays = [doc.to_array(_ATTRIBUTES) for doc in docs] or [np.zeros(0, np.uint64)]
-        table = np.concatenate(arrays).reshape(-1, len(_ATTRIBUTES))
-        self.tokens: dict[int, Hashes] = dict(zip(_ATTRIBUTES, table.T.copy(), strict=True))
-        is_space = self.tokens[attrs.IS_SPACE] != 0
-        self.positions: Ints = (~is_space).nonzero()[0]
+        self._stores = [vocab.strings for vocab in {doc.vocab: None for doc in docs}]
+        self.token_bounds: Ints = np.array([0, *accumulate(map(len, docs))])
+        table = np.empty((len(_ATTRIBUTES), self.token_bounds[-1]), dtype=np.uint64)
+        for doc, (start, end) in zip(docs, pairwise(self.token_bounds.tolist()), strict=True):
+            table[:, start:end] = doc.to_array(_ATTRIBUTES).T
+        self.tokens: dict[int, Hashes] = dict(zip(_ATTRIBUTES, table, strict=True))
+        self.positions: Ints = (self.tokens[attrs.IS_SPACE] == 0).nonzero()[0]
         self.doc_bounds: Ints = self.positions.searchsorted(self.token_bounds)
         self.orths: Hashes = self.column(attrs.ORTH)
-        spacing = np.zeros(len(self.positions) + 1, dtype=np.int8)
-        spacing[1:] = self.column(attrs.SPACY)
-        spaces = is_space.nonzero()[0]
-        for word, orth, doc in zip(
-            self.positions.searchsorted(spaces).tolist(),
-            self.tokens[attrs.ORTH][spaces].tolist(),
-            (self.token_bounds.searchsorted(spaces, "right") - 1).tolist(),
-            strict=True,
-        ):
-            breaks = spacing_of(docs[doc].vocab.strings[orth]) - SPACE
-            spacing[word] = min(max(spacing[word], SPACE) + breaks, PARAGRAPH)
+        spacing = prepended(0, self.column(attrs.SPACY).astype(np.int8))
+        if len(self.positions) < table.shape[1]:
+            self._add_whitespace_tokens(spacing)
         spacing[self.doc_bounds] = PARAGRAPH
         self.spacing: Array = spacing[:-1]
         self.passes: dict[Any, Any] = {}
+
+    def _add_whitespace_tokens(self, spacing: Array) -> None:
+        spaces = self.tokens[attrs.IS_SPACE].nonzero()[0]
+        orths = self.tokens[attrs.ORTH][spaces].tolist()
+        breaks = {orth: spacing_of(self.string(orth)) - SPACE for orth in set(orths)}
+        words = self.positions.searchsorted(spaces)
+        totals = np.bincount(words, list(map(breaks.__getitem__, orths)))[words]
+        spacing[words] = np.minimum(SPACE + totals, PARAGRAPH)
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -93,7 +94,7 @@ class Words:
     def given_starts(self) -> Array:
         """The Docs' own sentence boundaries: 1 at a first word, -1 elsewhere, 0 where unset."""
         tokens = self.tokens[attrs.SENT_START].astype(np.int8)
-        given = np.append(tokens[self.positions], np.int8(0))
+        given = appended(tokens[self.positions], 0)
         # A sentence that opens with whitespace starts at its first word.
         given[self.positions.searchsorted((tokens == 1).nonzero()[0])] = 1
         return given[:-1]
@@ -101,7 +102,7 @@ class Words:
     @cached_property
     def token_indices(self) -> Ints:
         """Each word's `token.i`."""
-        return self.positions - self.token_bounds[:-1].repeat(np.diff(self.doc_bounds))
+        return self.positions - self.token_bounds[:-1].repeat(lengths_of(self.doc_bounds))
 
     def fingerprint(self, start: int, end: int) -> bytes:
         """Return all that an encoder reads of a range of words."""
@@ -109,22 +110,22 @@ class Words:
 
     def string(self, key: int) -> str:
         """Return the text behind a hash that one of the Docs holds."""
-        for doc in self.docs:
+        for strings in self._stores:
             try:
-                return doc.vocab.strings[key]
+                return strings[key]
             except KeyError:
                 continue
         raise KeyError(key)
 
-    def add_strings(self, strings: Sequence[str]) -> Hashes:
+    def add_strings(self, strings: Sequence[str]) -> list[int]:
         """Add strings to every Doc's vocab, and return their hashes.
 
         A memory zone forgets what was added inside it, so this is done for every batch.
         """
         hashes: list[int] = []
-        for vocab in {id(doc.vocab): doc.vocab for doc in self.docs}.values():
-            hashes = list(map(vocab.strings.add, strings))
-        return np.array(hashes, dtype=np.uint64)
+        for store in self._stores:
+            hashes = list(map(store.add, strings))
+        return hashes
 
     def with_marks(self, marks: re.Pattern[str], among: Bools | bool = True) -> dict[int, str]:
         """Map each word in which a pattern of punctuation occurs to its text as printed."""

@@ -137,7 +137,9 @@ class Clues:
             previous(analysis.spelled(","), first) | following(analysis.spelled(","), first),
             following(analysis.spelled(":"), first),
         ]
-        tenses = [analysis.tagged(*tags) for tags in [["VBD"], ["VBZ", "VBP"], ["VB", "VBG", "VBN"]]]
+        tenses = [
+            analysis.tagged(*tags) for tags in [["VBD"], ["VBZ", "VBP"], ["VB", "VBG", "VBN"]]
+        ]
         return {
             "starts_paragraph": analysis.words.paragraph_starts[starts],
             "quoted_share": np.digitize(self.quoted_share, _QUOTED_SHARE_BINS),

@@ -56,7 +56,9 @@ class EstimatorCategorizer(EventModel):
         features = feature_matrix(clues, collocations)
         probabilities[:, self.fitted.classes_] = self.fitted.predict_proba(features)
         found, ranks = collocations.selected(clues.occurrences(collocations))
-        agreeing = (collocations.classes[ranks] == probabilities.argmax(axis=1)[found.units]).nonzero()[0]
+        agreeing = (
+            collocations.classes[ranks] == probabilities.argmax(axis=1)[found.units]
+        ).nonzero()[0]
         weakest_first = agreeing[np.argsort(-ranks[agreeing], kind="stable")]
         cues = np.full(clues.sentence_count, NO_CUE)
         cues[found.units[weakest_first]] = found.places[weakest_first]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Doc
 
-from ..arrays import Floats, Ints, argmax_within, bounds_of, cover, mark
+from ..arrays import Floats, Ints
 from ..encoder.stored import EVENT_CLASSES, EVENT_CUES, stored
 from ..syntax.analysis import Analysis
 

@@ -48,7 +48,9 @@ class EventModel(ABC):
     def load_state(self, state: State) -> None:
         """Take over what a model with the same settings learned."""
 
-    def update(self, clues: Clues, collocations: FeatureSet, gold: GoldEvents, drop: float) -> float:
+    def update(
+        self, clues: Clues, collocations: FeatureSet, gold: GoldEvents, drop: float
+    ) -> float:
         """Add up the gradient of a batch, and return its loss."""
         return 0.0
 
@@ -95,7 +97,9 @@ class NetworkCategorizer(EventModel):
         self._network = evidence.create_network(clues.analysis.analyzer.encoder, heads, self._shape)
         self._knows_cues = any((gold.cues != NO_CUE).any() for _, gold in batches)
 
-    def update(self, clues: Clues, collocations: FeatureSet, gold: GoldEvents, drop: float) -> float:
+    def update(
+        self, clues: Clues, collocations: FeatureSet, gold: GoldEvents, drop: float
+    ) -> float:
         get_loss = partial(self._loss, bounds=clues.analysis.sentence_bounds, gold=gold)
         return clues.evidence(collocations, self._inputs).update(self.network, get_loss, drop)
 
@@ -103,7 +107,9 @@ class NetworkCategorizer(EventModel):
         sentences = np.arange(len(bounds) - 1).repeat(np.diff(bounds))
         places = np.arange(len(scores))
         weights = np.exp(scores.clip(-60, 60), dtype=np.float64).reshape(len(scores), 2, -1)
-        chances = weights / np.add.reduceat(weights.sum(axis=(1, 2)), bounds[:-1])[sentences, None, None]
+        chances = (
+            weights / np.add.reduceat(weights.sum(axis=(1, 2)), bounds[:-1])[sentences, None, None]
+        )
         allowed = chances.copy()
         if self._knows_cues:
             cues, classes = gold.cues[sentences], gold.classes[sentences]

@@ -16,7 +16,7 @@ from ..syntax.analysis import Analysis
 from ..syntax.tags import FINITE_VERBS, PUNCTUATION
 
 # A single mark within a word is an apostrophe, so it counts only as a token or before one.
-_MARK = re.compile(r"""["“”„‟«»＂]|''|‘‘|’’|``|^['‘’‚‹›`]$|^[‘‚‹`]""")
+_MARK = re.compile(r"""["“”„‟«»‹›＂]|''|‘‘|’’|``|^['’]$|^[‘‚`]""")
 _SINGLE = "'‘’‚‹›`"
 _OPENING, _CLOSING = "“„‟«‘‚‹`", "”»’›"
 _BEFORE_OPENING = " ([{:—–-/" + _OPENING
@@ -76,7 +76,8 @@ def _marks(words: Words) -> Iterator[Mark]:
         context = before + text + after
         for found in _MARK.finditer(text):
             new = Mark(word, word + 1, found[0], context[found.start()], context[found.end() + 1])
-            if pending and new.is_single and pending.sign == new.sign == new.before:
+            touches = pending and pending.end == word and before != " "
+            if pending and touches and new.is_single and pending.sign == new.sign:
                 new = Mark(pending.start, new.end, 2 * new.sign, pending.before, new.after)
             elif pending:
                 yield pending
@@ -221,7 +222,9 @@ class Quotations:
         """Marks those capitalized like a title or a nickname, in a text that is not."""
         analysis = self._analysis
         lower = analysis.words.orths == analysis.lowers
-        small = analysis.tagged("DT", "IN", "TO", "CC") | (analysis.words.column(attrs.IS_ALPHA) == 0)
+        small = analysis.tagged("DT", "IN", "TO", "CC") | (
+            analysis.words.column(attrs.IS_ALPHA) == 0
+        )
         sentences = analysis.sentence_numbers[self.starts]
         has_lower_case = analysis.count_in_sentences(lower & ~small)[sentences] > 0
         return (self.count(lower & ~small) == 0) & has_lower_case

@@ -4,8 +4,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from spacy.symbols import AUX
 
-from ..arrays import Array, Bools, Ints, bounds_of, latest, previous, sum_within, upcoming
+from ..arrays import (
+    Array,
+    Bools,
+    Ints,
+    bounds_of,
+    following,
+    latest,
+    previous,
+    sum_within,
+    upcoming,
+)
+from ..encoder.words import GLUED
 from ..syntax.tags import PUNCTUATION
 from .clues import Clues
 from .sources import (
@@ -20,6 +32,8 @@ from .sources import (
 Range = tuple[int, int]
 
 _NOBODY = -1
+_LONGEST_DATELINE = 12
+_LONGEST_PREDICATE = 200
 _LONGEST_GAP = 2  # Unmarked words between two pieces of one content or source, which are closed.
 
 
@@ -66,10 +80,14 @@ def gather(clues: Clues, marking: Marking, strengths: Array) -> list[Record]:
         np.where(paragraphs[near] == paragraphs[:-1], np.append(numbers, _NOBODY)[near], _NOBODY)
         for near in (latest(cues), upcoming(cues))
     )
-    sources = np.select([parts == SOURCE_OF_EARLIER, parts == SOURCE_OF_LATER], [earlier, later], -1)
+    sources = np.select(
+        [parts == SOURCE_OF_EARLIER, parts == SOURCE_OF_LATER], [earlier, later], -1
+    )
     content = np.select(
         [parts == CONTENT_OF_EARLIER, parts == CONTENT_OF_LATER], [earlier, later], _NOBODY
     )
+    _clear_datelines(clues, sources)
+    _end_relative_clauses(clues, opens, content)
     _own_quotations(clues, records, content, parts >= CONTENT_OF_EARLIER, cues | (sources >= 0))
 
     worded = np.append(0, (~analysis.tagged(*PUNCTUATION)).cumsum()).tolist()
@@ -82,6 +100,32 @@ def gather(clues: Clues, marking: Marking, strengths: Array) -> list[Record]:
             records[owner].source = start, end
     _share_sources(clues, records)
     return sorted((record for record in records if record.content), key=lambda each: each.extent)
+
+
+def _clear_datelines(clues: Clues, sources: Ints) -> None:
+    """Keep an opening such as "LONDON, May 3 (Wire) -" out of the source that follows it."""
+    analysis, words = clues.analysis, clues.analysis.words
+    dashes = analysis.spelled("-", "--", "–", "—") & (words.spacing != GLUED)
+    for dash in (dashes & following(sources >= 0, analysis.sentence_starts)).nonzero()[0].tolist():
+        start = analysis.links["first"].item(dash)
+        is_short = 0 < dash - start <= _LONGEST_DATELINE
+        if is_short and (words.text(dash - 1) == ")" or words.text(start)[1:].isupper()):
+            sources[start : dash + 1] = _NOBODY
+
+
+def _end_relative_clauses(clues: Clues, opens: Bools, content: Ints) -> None:
+    """In "The man who said it was safe has left", keep the main clause out of the content."""
+    analysis, links = clues.analysis, clues.links
+    follows_relative = previous(analysis.tagged("WP", "WDT"), analysis.sentence_starts)
+    places = np.arange(len(opens))
+    within_subject = (links["subject"] >= 0) & (links["subject"] < places - 1)
+    cues = (opens & follows_relative & within_subject & (places < links["main_verb"])).nonzero()[0]
+    if len(cues):
+        leads_verb = (analysis.universal_tags == AUX) | analysis.tagged(",", "RB")
+        predicates = latest(~leads_verb)[links["main_verb"][cues] - 1] + 1
+        for owner, start, last in zip(opens.cumsum()[cues] - 1, predicates, links["last"][cues]):
+            rest = content[start : min(last + 1, start + _LONGEST_PREDICATE)]
+            rest[rest == owner] = _NOBODY
 
 
 def _own_quotations(
@@ -129,8 +173,8 @@ def _share_sources(clues: Clues, records: Sequence[Record]) -> None:
     shares = analysis.tagged("VBG") | previous(analysis.tagged("CC"), analysis.sentence_starts)
     for earlier, record in zip(records, records[1:]):
         if record.cue and earlier.cue and not record.source and shares[record.cue[0]]:
-            if analysis.sentence_numbers[earlier.cue[0]] == analysis.sentence_numbers[record.cue[0]]:
-                record.source = earlier.source
+            start = analysis.links["first"][record.cue[0]]
+            record.source = earlier.source if earlier.cue[0] >= start else None
 
 
 def mark_words(records: Iterable[Record], first: Bools) -> tuple[Array, Array]:

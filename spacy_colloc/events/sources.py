@@ -24,7 +24,13 @@ _CUE_HEADS = Heads({"cue": ("no", "yes"), "kind": KINDS})
 _PART_HEADS = Heads({"part": PARTS})
 _CUE_SHAPE = Shape(
     width=96,
-    layers=["", "-1 +1", "-2 +2 main_verb", "verb_before verb_after mark_before mark_after", "-1 +1"],
+    layers=[
+        "",
+        "-1 +1",
+        "-2 +2 main_verb",
+        "verb_before verb_after mark_before mark_after",
+        "-1 +1",
+    ],
     words=12000,
     embedding_width=48,
 )
@@ -126,7 +132,12 @@ def _part_evidence(clues: Clues, evidence: Evidence, cues: Bools) -> Evidence:
     analysis, places = clues.analysis, np.arange(len(cues))
     first = analysis.words.paragraph_starts
     links = {"cue_before": latest(cues), "cue_after": upcoming(cues)}
-    counters = [first, analysis.sentence_starts, analysis.tagged(","), analysis.tagged("VBD", "VBZ", "VBP", "MD")]
+    counters = [
+        first,
+        analysis.sentence_starts,
+        analysis.tagged(","),
+        analysis.tagged("VBD", "VBZ", "VBP", "MD"),
+    ]
     paragraphs, *running = (np.append(marked.cumsum(), -9) for marked in counters)
     flags = [*evidence.flags, cues, previous(cues, first), following(cues, first)]
     for link in links.values():

@@ -6,9 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-import numpy as np
-
-from ..arrays import bounds_of, following, previous
+from ..arrays import following, previous
 from ..syntax.analysis import Analysis
 from ..syntax.tags import NOUNS, PROPER_NOUNS
 from .records import Range, Record
@@ -18,19 +16,23 @@ _HONORIFICS = dict.fromkeys(["mr", "sir", "lord", "king", "prince", "pope", "spo
 _HONORIFICS |= dict.fromkeys("mrs ms miss dame lady queen princess spokeswoman".split(), "female")
 _TITLES = {
     *_HONORIFICS,
-    *"""adm admiral ambassador archbishop attorney bishop candidate capt captain ceo chair chairman
-    chairwoman chancellor chief coach col colonel commissioner congressman congresswoman councillor
-    councilman democrat detective director doctor dr executive gen general gov governor inspector
-    judge justice leader lt manager mayor minister mp officer premier president prof professor rep
-    representative republican rev secretary sen senator sergeant sgt sheriff speaker spokesperson
-    treasurer""".split(),
+    *"""
+        adm admiral ambassador archbishop attorney bishop candidate capt captain ceo chair
+        chairman chairwoman chancellor chief coach col colonel commissioner congressman
+        congresswoman councillor councilman democrat detective director doctor dr executive gen
+        general gov governor inspector judge justice leader lt manager mayor minister mp officer
+        premier president prof professor rep representative republican rev secretary sen senator
+        sergeant sgt sheriff speaker spokesperson treasurer
+    """.split(),
 }
 _BODIES = set(
-    """agency airlines association bank board center centre church city club co college commission
-    committee company congress corp corporation council court daily department foundation fund group
-    holdings hospital house inc industries institute international journal ltd ministry motors news
-    office party plc police post press school senate service society state states street times union
-    university""".split()
+    """
+        agency airlines association bank board center centre church city club co college
+        commission committee company congress corp corporation council court daily department
+        foundation fund group holdings hospital house inc industries institute international
+        journal ltd ministry motors news office party plc police post press school senate
+        service society state states street times union university
+    """.split()
 )
 _LEGAL_FORMS = {"inc", "corp", "co", "ltd", "plc"}
 _NAME_SUFFIXES = {"jr", "sr", "ii", "iii"}
@@ -38,7 +40,7 @@ _PARTICLES = ("de", "van", "von", "bin", "al", "da", "der", "la", "&")
 _NOT_DESCRIPTIONS = {"another", "a", "an", "one", "other", "some", "his", "her", "their", "its"}
 _LONGEST_NAME = 12
 _PRONOUN_REACH = 4  # Sentences.
-_LEAST_GENDER_VOTES = 2
+_LEAST_SURNAMES = 2  # A first name must be seen with so many, or else often.
 
 
 @dataclass
@@ -96,7 +98,11 @@ class _Text:
         for index in range(start, min(end, start + _LONGEST_NAME)):
             if self.is_noun[index]:
                 head = index
-            elif head is not None and not self.is_modifier[index] and self.word(index) not in _PARTICLES:
+            elif (
+                head is not None
+                and not self.is_modifier[index]
+                and self.word(index) not in _PARTICLES
+            ):
                 break
         return head
 
@@ -143,10 +149,14 @@ class _Linker:
     def meet(self, mention: Mention, is_prominent: bool) -> None:
         words = [word for word in mention.words if word not in _NAME_SUFFIXES] or mention.words
         gender = next((_HONORIFICS[t] for t in mention.titles if t in _HONORIFICS), "")
-        entity = self._short_for(words[0], gender) if len(words) == 1 else self._full(mention, words)
+        entity = (
+            self._short_for(words[0], gender) if len(words) == 1 else self._full(mention, words)
+        )
         if entity is None and len(words) == 1 and not self._by_part.get(words[0]):
             is_person = bool(mention.titles) or words[0] in self.genders
-            entity = Entity((mention.start, mention.end), words, is_person, self.genders.get(words[0], ""))
+            entity = Entity(
+                (mention.start, mention.end), words, is_person, self.genders.get(words[0], "")
+            )
         mention.entity, self._by_end[mention.end] = entity, mention
         if entity is None:
             return
@@ -186,6 +196,9 @@ class _Linker:
         first = text.word(start)
         if first in _PRONOUNS and end - start == 1:
             entity = self._behind_pronoun(_PRONOUNS[first], text.sentences[start])
+        elif first == "who" and start > 0:
+            mention = self._by_end.get(start - (text.word(start - 1) == ","))
+            entity = mention.entity if mention else None
         else:
             entity = self._behind_phrase(start, end)
         if entity and (entity.is_person or first in _PRONOUNS):
@@ -219,7 +232,11 @@ class _Linker:
         ]
         prominent = [entity for is_prominent, entity in recent if is_prominent]
         likely = [each for each in prominent if each.is_person or len(each.words) > 1]
-        entity = likely[-1] if likely else _only(list({id(e): e for _, e in recent if e.is_person}.values()))
+        entity = (
+            likely[-1]
+            if likely
+            else _only(list({id(e): e for _, e in recent if e.is_person}.values()))
+        )
         if entity:
             entity.gender, entity.is_person = gender, True
         return entity
@@ -239,7 +256,9 @@ def _add_once(entities: list[Entity], entity: Entity) -> None:
         entities.append(entity)
 
 
-def link_speakers(analysis: Analysis, records: Sequence[Record], genders: Mapping[str, str]) -> None:
+def link_speakers(
+    analysis: Analysis, records: Sequence[Record], genders: Mapping[str, str]
+) -> None:
     """Set the `speaker` of each record whose source leads to a name."""
     text, words = _Text(analysis), analysis.words
     subjects = set(analysis.main_clauses.subjects.tolist())
@@ -259,7 +278,7 @@ def link_speakers(analysis: Analysis, records: Sequence[Record], genders: Mappin
 
 def learn_genders(analyses: Iterable[Analysis]) -> dict[str, str]:
     """Learn first names from the pronoun that follows a two-word name before any other name."""
-    votes: dict[str, dict[str, str]] = defaultdict(dict)
+    surnames: dict[str, set[str]] = defaultdict(set)
     counts: Counter[tuple[str, str]] = Counter()
     for analysis in analyses:
         text = _Text(analysis)
@@ -268,15 +287,20 @@ def learn_genders(analyses: Iterable[Analysis]) -> dict[str, str]:
         for mention, limit in zip(mentions, [*(each.start for each in mentions[1:]), 0]):
             place = bisect_left(pronouns, mention.end)
             is_plain = len(mention.words) == 2 and _BODIES.isdisjoint(mention.words)
-            if is_plain and place < len(pronouns) and pronouns[place] < min(limit, mention.end + 30):
-                if mention.titles or text.word(mention.start - 1) not in ("the", "in", "of", "at"):
-                    gender = _PRONOUNS[text.word(pronouns[place])]
-                    votes[mention.words[0]][mention.words[1]] = gender
-                    counts[mention.words[0], gender] += 1
+            is_near = place < len(pronouns) and pronouns[place] < min(limit, mention.end + 30)
+            is_place = not mention.titles and text.word(mention.start - 1) in (
+                "the",
+                "in",
+                "of",
+                "at",
+            )
+            if is_plain and is_near and not is_place:
+                surnames[mention.words[0]].add(mention.words[1])
+                counts[mention.words[0], _PRONOUNS[text.word(pronouns[place])]] += 1
     genders = {}
-    for name, surnames in votes.items():
+    for name, own in surnames.items():
         male, female = counts[name, "male"], counts[name, "female"]
-        is_attested = len(surnames) >= _LEAST_GENDER_VOTES or male + female >= 10
+        is_attested = len(own) >= _LEAST_SURNAMES or male + female >= 10
         if is_attested and len(name) > 2 and max(male, female) >= 3 * min(male, female):
             genders[name] = "male" if male > female else "female"
     return genders

@@ -83,7 +83,7 @@ def _columns(X: Any) -> Array:
     return (X.toarray() if issparse(X) else X).T
 
 
-def table(values: Array, classes: Ints, size: int, class_count: int, weights: Any = None) -> Array:
+def table(values: Array, classes: Array, size: int, class_count: int, weights: Any = None) -> Array:
     """Count examples by value (rows) and class (columns)."""
     cells = values.astype(np.int64) * class_count + classes
     return np.bincount(cells, weights, size * class_count).reshape(size, class_count)
@@ -101,7 +101,7 @@ def gain_ratios(codes: Array, classes: Ints, sizes: list[int]) -> Array:
     for column, size in zip(codes.T, sizes, strict=True):
         counts = table(column, classes, size, classes.max() + 1)
         gain = information(counts.sum(axis=0)) - information(counts).sum()
-        ratios.append(max(gain, 0) / max(information(counts.sum(axis=1)), 1e-12) * (size > 1))
+        ratios.append(max(float(gain), 0) / information(counts.sum(axis=1)) if size > 1 else 0.0)
     return np.array(ratios)
 
 

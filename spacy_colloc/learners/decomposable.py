@@ -136,7 +136,9 @@ def _forward_search(sample: _Sample, cost: float) -> Iterator[Edge]:
 
     while True:
         pairs = combinations(range(len(neighbours)), 2)
-        missing = [(u, v, neighbours[u] & neighbours[v]) for u, v in pairs if v not in neighbours[u]]
+        missing = [
+            (u, v, neighbours[u] & neighbours[v]) for u, v in pairs if v not in neighbours[u]
+        ]
         paying = sorted((edge for edge in missing if score(*edge) > 0), key=lambda e: -score(*e))
         best = next((edge for edge in paying if separates(*edge)), None)
         if best is None:

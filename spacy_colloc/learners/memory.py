@@ -84,7 +84,15 @@ def _search(
             block = step if step < len(blocks) else step - len(blocks)
             if (bounds[block] == least) != (step < len(blocks)) or bounds[block] > nearest[-1]:
                 continue
-            if not _measure(query, blocks[block], constants[:, block], weights, bounds[block], nearest[-1], distances):
+            if not _measure(
+                query,
+                blocks[block],
+                constants[:, block],
+                weights,
+                bounds[block],
+                nearest[-1],
+                distances,
+            ):
                 continue
             for offset in range(min(_BLOCK, len(counts) - block * _BLOCK)):
                 if distances[offset] <= nearest[-1]:
@@ -104,7 +112,12 @@ def _measure(
     for feature in range(len(weights)):
         if constants[feature] != _VARIES:
             continue
-        value, weight, column, within = query[feature], weights[feature], block[feature], np.int32(0)
+        value, weight, column, within = (
+            query[feature],
+            weights[feature],
+            block[feature],
+            np.int32(0),
+        )
         for offset in range(_BLOCK):
             distance = np.int32(out[offset] + (weight if column[offset] != value else np.int32(0)))
             out[offset] = distance

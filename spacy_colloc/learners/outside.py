@@ -43,7 +43,7 @@ def dumps(classifier: Any) -> bytes:
 
 
 def loads(data: bytes, kind: type) -> Any:
-    """Read what `dumps` gave, refusing types from any package but scikit-learn, ours and `kind`'s."""
+    """Read what `dumps` gave, trusting only scikit-learn's classes, ours and `kind`'s."""
     packages = (*_TRUSTED_PACKAGES, kind.__module__.partition(".")[0] + ".")
     types = skops.io.get_untrusted_types(data=data)
     refused = [name for name in types if not (name.startswith(packages) and _is_class(name))]

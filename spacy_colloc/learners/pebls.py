@@ -25,7 +25,9 @@ class PEBLS(CategoricalClassifier):
     def _fit(self, codes: Array, classes: Ints) -> None:
         self.distributions_ = []
         for column, size in zip(codes.T, self._sizes, strict=True):
-            counts = np.vstack([table(column, classes, size, len(self.classes_)), self.class_counts_])
+            counts = np.vstack(
+                [table(column, classes, size, len(self.classes_)), self.class_counts_]
+            )
             self.distributions_.append(counts / counts.sum(axis=1, keepdims=True))
         rows, places = distinct_rows(np.column_stack([classes, codes]))
         self.examples_, self.example_classes_ = rows[:, 1:], rows[:, 0]

@@ -43,7 +43,10 @@ class Ripper(CountingClassifier):
             rules = learner.learn(self.passes)
             left[learner.covered(rules)] = 0
             self.rules_ += [
-                (label, [(int(features[test]), int(test - offsets[features[test]])) for test in rule])
+                (
+                    label,
+                    [(int(features[test]), int(test - offsets[features[test]])) for test in rule],
+                )
                 for rule in rules
             ]
         # Each rule answers with the classes that it covers in training, and never against its own.
@@ -108,7 +111,7 @@ class _RuleSetLearner:
     def _grow(self, rule: Rule, weights: Array) -> Rule:
         """Add the test of greatest FOIL gain until the rule covers no negative example."""
         rule = list(rule)
-        rows = (weights.any(axis=0) & (self._prefixes(rule)[-1] if rule else True)).nonzero()[0]
+        rows = np.flatnonzero(weights.any(axis=0) & (self._prefixes(rule)[-1] if rule else True))
         while weights[0, rows].any() and weights[1, rows].any():
             tests = self.tests[rows].ravel()
             p, n = (
@@ -166,7 +169,13 @@ class _RuleSetLearner:
             for rule in rules
         )
         covered = self.covered(rules)
-        (right, false_positives), (false_negatives, rest) = self.weights @ covered, self.weights @ ~covered
-        for errors, total in [(false_positives, right + false_positives), (false_negatives, false_negatives + rest)]:
+        (right, false_positives), (false_negatives, rest) = (
+            self.weights @ covered,
+            self.weights @ ~covered,
+        )
+        for errors, total in [
+            (false_positives, right + false_positives),
+            (false_negatives, false_negatives + rest),
+        ]:
             bits += math.log2(total + 1) + _subset_bits(total, errors, errors / max(total, 1))
         return bits

@@ -51,7 +51,9 @@ class C45(CountingClassifier):
             if (node.counts > 0).sum() < 2 or node.counts.sum() < 2 * self.min_cases:
                 continue
             own_rows, own_counts = rows[node.rows], counts[node.rows]
-            node.feature, node.branches = _best_split(own_rows, own_counts, sizes, self.min_cases, stirling)
+            node.feature, node.branches = _best_split(
+                own_rows, own_counts, sizes, self.min_cases, stirling
+            )
             if node.feature != _LEAF:
                 branches = node.branches[own_rows[:, node.feature]]
                 order = np.argsort(branches, kind="stable")
@@ -101,7 +103,9 @@ def _log_stirling(size: int) -> Array:
     bits = np.full((size + 1, size + 1), -np.inf)
     bits[0, 0] = 0
     for n in range(1, size + 1):
-        bits[n, 1:] = np.logaddexp2(np.log2(np.arange(1, size + 1)) + bits[n - 1, 1:], bits[n - 1, :-1])
+        bits[n, 1:] = np.logaddexp2(
+            np.log2(np.arange(1, size + 1)) + bits[n - 1, 1:], bits[n - 1, :-1]
+        )
     return bits
 
 
@@ -134,7 +138,7 @@ def _best_split(
     useful = gains > 1e-9
     if not useful.any():
         return _LEAF, divisions[0]
-    best = np.where(gains >= gains[useful].mean() - 1e-9, ratios, -1.0).argmax()
+    best = int(np.where(gains >= gains[useful].mean() - 1e-9, ratios, -1.0).argmax())
     return best, divisions[best]
 
 
@@ -152,7 +156,7 @@ def _divide(counts: Array, min_cases: int, stirling: Array) -> tuple[float, floa
             losses[one, other] = _bits(counts[one] + counts[other]) - bits[one] - bits[other]
     for step in range(max(merges, 0) + 1):
         if step:
-            one, other = divmod(losses.argmin(), size)
+            one, other = divmod(int(losses.argmin()), size)
             counts[other] += counts[one]
             totals[other], totals[one] = totals[other] + totals[one], 0
             bits[other], bits[one] = _bits(counts[other]), 0

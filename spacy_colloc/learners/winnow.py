@@ -23,7 +23,12 @@ def train_nodes(features: Array, labels: Bools, feature_count: int, passes: int)
 
 @compiled
 def _train_pass(
-    features: Array, labels: Bools, weights: Array, weighted_changes: Array, start: float, share: float
+    features: Array,
+    labels: Bools,
+    weights: Array,
+    weighted_changes: Array,
+    start: float,
+    share: float,
 ) -> None:
     for number, active in enumerate(features):
         elapsed = start + share * number / len(features)
@@ -35,7 +40,9 @@ def _train_pass(
                 activation += weights[feature, node]
             if (activation > _THRESHOLD) != is_positive:
                 for feature in active:
-                    change = weights[feature, node] * ((_PROMOTION if is_positive else _DEMOTION) - 1)
+                    change = weights[feature, node] * (
+                        (_PROMOTION if is_positive else _DEMOTION) - 1
+                    )
                     weights[feature, node] += change
                     weighted_changes[feature, node] += change * elapsed
 

@@ -1,6 +1,8 @@
 """The analysis of a batch: what its Docs hold already, with the gaps filled by our models."""
 
-from functools import cache, cached_property
+from collections.abc import Callable
+from functools import cache, cached_property, lru_cache, reduce
+from operator import or_
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,9 +10,21 @@ import numpy as np
 from spacy import attrs
 from spacy.strings import get_string_id
 
-from ..arrays import Array, Bools, Hashes, Ints, bounds_of, cover, latest, upcoming
+from ..arrays import (
+    Array,
+    Bools,
+    Hashes,
+    Ints,
+    appended,
+    bounds_of,
+    cover,
+    latest,
+    prepended,
+    upcoming,
+)
 from ..chunking.brackets import Phrases, shortest_pairs
 from ..chunking.network import voted_brackets
+from ..encoder.heads import Heads
 from ..encoder.network import Network
 from ..encoder.shared import Encoder, EncoderPass, bundled_encoder
 from ..encoder.upper import Evidence
@@ -63,9 +77,18 @@ def bundled_analyzer(with_clauses: bool) -> Analyzer:
     return Analyzer(bundled_encoder(), Lemmatizer(read_model("lemmas")))
 
 
-@cache
-def _tag_set(labels: tuple[str, ...]) -> tuple[list[str], Hashes, Hashes]:
-    return sorted({label.rpartition("|")[0] for label in labels}), *tag_attributes(labels)
+@lru_cache(maxsize=8)
+def _tag_set(heads: Heads) -> tuple[Array, Hashes, Hashes]:
+    labels = heads.labels["tag"]
+    return np.array([label.rpartition("|")[0] for label in labels], object), *tag_attributes(labels)
+
+
+def _filled(given: Hashes, predict: Callable[[], Hashes]) -> Hashes:
+    """Keep what is given, and predict only if something is not."""
+    count = np.count_nonzero(given)
+    return (
+        given if count == len(given) else np.where(given, given, predict()) if count else predict()
+    )
 
 
 class Analysis:
@@ -87,22 +110,20 @@ class Analysis:
     @cached_property
     def _predicted_tags(self) -> tuple[Hashes, Hashes]:
         heads = self.analyzer.encoder.network.heads
-        names, tags, universal_tags = _tag_set(tuple(heads.labels["tag"]))
-        self.words.add_strings(names)
+        names, tags, universal_tags = _tag_set(heads)
         best = heads.best(self.encoded.scores, "tag")
+        self.words.add_strings(names[np.bincount(best).nonzero()[0]].tolist())
         return tags[best], universal_tags[best]
 
     @cached_property
     def tags(self) -> Hashes:
         """The hash of each word's Penn tag."""
-        given = self.words.column(attrs.TAG)
-        return given if given.all() else np.where(given, given, self._predicted_tags[0])
+        return _filled(self.words.column(attrs.TAG), lambda: self._predicted_tags[0])
 
     @cached_property
     def universal_tags(self) -> Hashes:
         """The value of each word's `token.pos`."""
-        given = self.words.column(attrs.POS)
-        return given if given.all() else np.where(given, given, self._predicted_tags[1])
+        return _filled(self.words.column(attrs.POS), lambda: self._predicted_tags[1])
 
     @cached_property
     def tag_numbers(self) -> Ints:
@@ -115,20 +136,20 @@ class Analysis:
 
     def spelled(self, *forms: str) -> Bools:
         """Mark the words that have one of a few lower-case forms."""
-        return np.logical_or.reduce([self.lowers == np.uint64(get_string_id(f)) for f in forms])
+        return reduce(or_, (self.lowers == get_string_id(form) for form in forms))
 
     @cached_property
     def lemmas(self) -> Hashes:
         """The hash of each word's lemma. A proper noun is its own lemma."""
-        given = self.words.column(attrs.LEMMA)
-        if given.all():
-            return given
+        return _filled(self.words.column(attrs.LEMMA), self._predict_lemmas)
+
+    def _predict_lemmas(self) -> Hashes:
         lemmas = np.where(self.tagged(*PROPER_NOUNS), self.words.orths, self.lowers)
         inflected = self.tagged(*LOOKED_UP).nonzero()[0]
         lemmas[inflected] = self.analyzer.lemmatizer.lemmas(
             self.words, self.lowers[inflected], self.tag_numbers[inflected]
         )
-        return np.where(given, given, lemmas)
+        return lemmas
 
     @cached_property
     def chunks(self) -> Phrases:
@@ -140,7 +161,7 @@ class Analysis:
     def sentence_starts(self) -> Bools:
         """Marks each sentence's first word. We start one after a blank line, never in a chunk."""
         given = self.words.given_starts
-        if given.all():
+        if np.count_nonzero(given) == len(given):
             return (given == 1) | self.words.doc_starts
         heads = self.analyzer.encoder.network.heads
         no, yes = self.encoded.scores[:, heads.columns["start"]].T
@@ -172,8 +193,8 @@ class Analysis:
         verbs = self.tagged(*VERBS, "MD")
         marks = self.tagged(",", ":", "``", "''", "-LRB-", "-RRB-", "CC", "WDT", "WP", "WRB")
         for name, marked in [("verb", verbs), ("mark", marks)]:
-            links[f"{name}_before"] = np.append(-1, latest(marked))[:-1]
-            links[f"{name}_after"] = np.append(upcoming(marked), -1)[1:]
+            links[f"{name}_before"] = prepended(-1, latest(marked))[:-1]
+            links[f"{name}_after"] = appended(upcoming(marked), -1)[1:]
         return links
 
     def clause_evidence(self) -> Evidence:

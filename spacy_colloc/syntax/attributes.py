@@ -1,17 +1,17 @@
 """Writing an analysis to its Docs' tokens, and the head of each chunk."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
 from spacy import attrs
-from spacy.symbols import SPACE
 
-from ..arrays import Array, Hashes, Ints, cover, latest
+from ..arrays import Hashes, Ints, lengths_of, mark, spread
 from ..chunking.brackets import Phrases
-from ..encoder.words import GLUED, Words
+from ..encoder.words import Words
 from .analysis import Analysis
-from .tags import NOUNS, PUNCTUATION
+from .tags import NOUNS, PUNCTUATION, tag_table
 
 # As spaCy's components name them in `assigns`.
 ATTRIBUTES = {
@@ -20,74 +20,75 @@ ATTRIBUTES = {
     "token.lemma": attrs.LEMMA,
     "token.is_sent_start": attrs.SENT_START,
 }
+# The array of `Analysis` behind each, and its value on whitespace, if that is not the text.
+_WORD_ATTRIBUTES = {
+    attrs.TAG: ("tags", "_SP"),
+    attrs.POS: ("universal_tags", "SPACE"),
+    attrs.LEMMA: ("lemmas", ""),
+}
+_SENT_START_VALUES = np.array([-1, 1]).view(np.uint64)
 
 
-def write_attributes(analysis: Analysis, names: Collection[str]) -> None:
-    """Fill in the named `ATTRIBUTES` wherever they are unset."""
+def analysed_columns(analysis: Analysis, names: Iterable[str]) -> dict[int, Hashes]:
+    """Return each token's value of the named `ATTRIBUTES`, filled in wherever it is unset."""
+    columns = {}
+    for attribute in map(ATTRIBUTES.__getitem__, names):
+        old = analysis.words.tokens[attribute]
+        if np.count_nonzero(old) < len(old):
+            columns[attribute] = _filled_in(analysis, attribute, old)
+    return columns
+
+
+def _filled_in(analysis: Analysis, attribute: int, old: Hashes) -> Hashes:
     words = analysis.words
-    old = {ATTRIBUTES[name]: words.tokens[ATTRIBUTES[name]] for name in names}
-    new = {
-        attribute: np.where(values, values, _values(analysis, attribute))
-        for attribute, values in old.items()
-        if not values.all()
-    }
-    _write(words, new)
-
-
-def _values(analysis: Analysis, attribute: int) -> Hashes:
-    """Return an attribute's value for every token, whitespace included."""
-    words = analysis.words
-    values = words.tokens[attrs.ORTH].copy()
-    if attribute == attrs.LEMMA:
-        values[words.positions] = analysis.lemmas
-    elif attribute == attrs.TAG:
-        values[:] = words.add_strings(["_SP"])
-        values[words.positions] = analysis.tags
-    elif attribute == attrs.POS:
-        values[:] = SPACE
-        values[words.positions] = analysis.universal_tags
-    else:
+    if attribute == attrs.SENT_START:
         # Whitespace ends the sentence before it, or opens the Doc's first.
-        starts = np.full(len(values) + 1, -1)
-        starts[words.positions[analysis.sentence_starts & (words.given_starts == 0)]] = 1
-        starts[words.positions[words.doc_starts]] = -1
-        starts[words.token_bounds] = 1
-        values = starts[:-1].astype(np.uint64)
+        is_new = analysis.sentence_starts & ~words.doc_starts & (words.given_starts == 0)
+        starts = mark(words.positions[is_new], len(old) + 1)
+        starts[words.token_bounds] = True
+        return np.where(old, old, _SENT_START_VALUES.take(starts[:-1]))
+    name, of_whitespace = _WORD_ATTRIBUTES[attribute]
+    if len(words) == len(old):
+        return getattr(analysis, name)
+    filler = words.add_strings([of_whitespace])[0] if of_whitespace else words.tokens[attrs.ORTH]
+    values = np.where(old, old, np.asarray(filler, dtype=np.uint64))
+    values[words.positions] = getattr(analysis, name)
     return values
 
 
-def _write(words: Words, columns: dict[int, Array]) -> None:
+def write_columns(words: Words, columns: dict[int, Hashes]) -> None:
+    """Set token attributes of every Doc in a batch."""
     if columns:
-        table = np.stack(list(columns.values()), axis=1)
+        table = np.array(list(columns.values())).T
         for doc, (start, end) in zip(words.docs, pairwise(words.token_bounds.tolist())):
             if end > start:
                 doc.from_array(list(columns), table[start:end])
 
 
+@cache
+def _head_ranks() -> Ints:
+    """Rank each Penn tag as a chunk's head: nouns and pronouns, then other words, then marks."""
+    return 1 + tag_table((*NOUNS, "PRP", "WP", "EX")) - tag_table((*PUNCTUATION, "POS"))
+
+
 def chunk_heads(analysis: Analysis, chunks: Phrases) -> Ints:
     """Find each chunk's last noun or pronoun; failing that, its last word of any kind."""
-    nominal = analysis.tagged(*NOUNS, "PRP", "WP", "EX") | analysis.spelled("%")
-    worded = ~analysis.tagged(*PUNCTUATION, "POS")
-    heads = chunks.ends - 1
-    for candidates in (worded, nominal):
-        found = latest(candidates)[chunks.ends - 1]
-        heads = np.where(found >= chunks.starts, found, heads)
-    # A noun inside a hyphenated modifier, as in "the low-cost few", is not the head.
-    last = latest(worded)[chunks.ends - 1]
-    modifies = np.append(analysis.tagged("HYPH") & (analysis.words.spacing == GLUED), False)
-    return np.where(modifies[heads - 1] & (last > heads), last, heads)
+    count = len(analysis.words)
+    ranked = np.arange(count + 1)
+    ranked[:-1] += _head_ranks()[analysis.tag_numbers] * count
+    edges = np.array(chunks).T.ravel()
+    return np.maximum.reduceat(ranked, edges)[::2] % count if count else edges
 
 
-def write_heads(words: Words, chunks: Phrases, heads: Ints) -> None:
+def head_column(words: Words, chunks: Phrases, heads: Ints) -> dict[int, Hashes]:
     """Attach each chunk's tokens to its head, which makes `chunk.root` right without a parse."""
     starts, ends = words.positions[chunks.starts], words.positions[chunks.ends - 1] + 1
-    old, relations = words.tokens[attrs.HEAD], words.tokens[attrs.DEP]
+    old = words.tokens[attrs.HEAD]
     offsets = np.zeros(len(old), dtype=np.int64)
-    inside = cover(starts, ends, len(old)).nonzero()[0]
+    inside = spread(starts, ends)
     offsets[inside] = words.positions[heads].repeat(ends - starts) - inside
-    if not relations.any():
-        _write(words, {attrs.HEAD: offsets.astype(np.uint64)})
-    elif not relations.all():
-        parsed = np.array([doc.has_annotation("DEP") for doc in words.docs])
-        keep = parsed.repeat(np.diff(words.token_bounds))
-        _write(words, {attrs.HEAD: np.where(keep, old, offsets.astype(np.uint64))})
+    if not np.count_nonzero(words.tokens[attrs.DEP]):
+        return {attrs.HEAD: offsets.view(np.uint64)}
+    is_parsed = np.array([doc.has_annotation("DEP") for doc in words.docs])
+    kept = is_parsed.repeat(lengths_of(words.token_bounds))
+    return {attrs.HEAD: np.where(kept, old, offsets.view(np.uint64))}

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from spacy import attrs
-from spacy.strings import get_string_id
 from spacy.symbols import AUX, VERB
 
 from ..arrays import Array, Bytes, Ints, Lookup, argmax_within

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import filterfalse
 from os.path import commonprefix
 
 import numpy as np
@@ -81,15 +82,15 @@ class Lemmatizer:
 
     def lemmas(self, words: Words, lowers: Hashes, tags: Ints) -> Array:
         """Return the hashes of the lemmas of some words, and add the strings to the vocabs."""
-        keys, firsts, places = np.unique(
-            lowers + tags.astype(np.uint64), return_index=True, return_inverse=True
-        )
         cache = self._cache = self._cache if len(self._cache) < _MOST_CACHED else {}
-        strings = [
-            cache.get(key) or cache.setdefault(key, self.lemma(words.string(key - tag), PENN[tag]))
-            for key, tag in zip(keys.tolist(), tags[firsts].tolist(), strict=True)
-        ]
-        return words.add_strings(strings)[places]
+        keys = (lowers + tags.view(np.uint64)).tolist()
+        types = dict(zip(keys, tags.tolist(), strict=True))
+        for key in filterfalse(cache.__contains__, types):
+            cache[key] = self.lemma(words.string(key - types[key]), PENN[types[key]])
+        hashes = dict(
+            zip(types, words.add_strings(list(map(cache.__getitem__, types))), strict=True)
+        )
+        return np.fromiter(map(hashes.__getitem__, keys), np.uint64, len(keys))
 
 
 def _fold(word: str) -> str:

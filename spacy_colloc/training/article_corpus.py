@@ -1,7 +1,6 @@
 """Articles as examples for `spacy train`, with copies in other cases and layouts."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
 
@@ -16,11 +15,9 @@ from ..encoder.stored import ATTRIBUTIONS, EVENT_CLASSES, EVENT_CUES, store
 from ..encoder.words import Words
 from ..events.attributions import store_records
 from ..events.records import Range, Record
+from .article_edits import cut, rewrite
 from .articles import Article
-from .rewording import title_case
 from .scorers import EXACT_ATTRIBUTIONS
-
-_PIECE_CHARACTERS = 600
 
 
 def to_reference(article: Article, nlp: Language) -> Doc:
@@ -37,13 +34,18 @@ def to_reference(article: Article, nlp: Language) -> Doc:
     def span(found: Range, label: str) -> Span:
         return Span(doc, words.positions[found[0]], words.positions[found[1] - 1] + 1, label)
 
-    sentences = [(s, r) for s in article.get("sentences", ()) if (r := in_words(s["start"], s["end"]))]
+    sentences = [
+        (s, r) for s in article.get("sentences", ()) if (r := in_words(s["start"], s["end"]))
+    ]
     if sentences:
         spans = [span(found, sentence["label"]) for sentence, found in sentences]
         soft = {}
         if "scores" in sentences[0][0]:
             labels = sorted(sentences[0][0]["scores"])
-            soft = {"labels": labels, "scores": [[s["scores"][n] for n in labels] for s, _ in sentences]}
+            soft = {
+                "labels": labels,
+                "scores": [[s["scores"][n] for n in labels] for s, _ in sentences],
+            }
         store(doc, EVENT_CLASSES, spans, **soft)
         cues = [in_words(*sentence["cue"]) for sentence, _ in sentences if sentence.get("cue")]
         store(doc, EVENT_CUES, [span((cue[0], cue[0] + 1), "cue") for cue in cues if cue])
@@ -63,54 +65,6 @@ def to_reference(article: Article, nlp: Language) -> Doc:
                 records.append(Record(longest, source=next(iter(source), None), content=content))
         store_records(words, sorted(records, key=lambda record: record.extent))
     return doc
-
-
-def _cut(article: Article) -> Iterator[Article]:
-    """Cut at paragraph ends that no label crosses, so that a batch holds many articles."""
-    text, sentences = article["text"], article.get("sentences", ())
-    extents = [(sentence["start"], sentence["end"]) for sentence in sentences]
-    records = [
-        (min(edges)[0], max(end for _, end in edges), record)
-        for record in article.get("attributions", ())
-        if (edges := sum(record.values(), []))
-    ]
-    extents += [record[:2] for record in records]
-    cuts = [0]
-    for gap in re.finditer(r"\n\s*\n(?![\"“'‘\s])", text):
-        is_long = gap.end() - cuts[-1] > _PIECE_CHARACTERS
-        if is_long and not any(start < gap.end() < end for start, end in extents):
-            cuts.append(gap.end())
-    for low, high in zip(cuts, [*cuts[1:], len(text)], strict=True):
-
-        def moved(edges: Sequence[int] | None, low: int = low) -> list[int] | None:
-            return [edge - low for edge in edges] if edges else None
-
-        piece: Article = {"text": text[low:high]}
-        piece["sentences"] = [
-            each | {"start": each["start"] - low, "end": each["end"] - low, "cue": moved(each.get("cue"))}
-            for each in sentences
-            if low <= each["start"] < high
-        ]
-        if "attributions" in article:
-            piece["attributions"] = [
-                {name: list(map(moved, pieces)) for name, pieces in record.items()}
-                for start, _, record in records
-                if low <= start < high
-            ]
-        yield piece
-
-
-def _rewrite(text: str, random: Random) -> str:
-    """Change case, line breaks or full stops, leaving every character in its place."""
-    rewrites: list[Callable[[str], str]] = [
-        str.lower,
-        str.upper,
-        lambda text: re.sub(r"(?<![\w'’])\w+", lambda word: title_case(word[0], False), text),
-        lambda text: re.sub(r"(.{30,70}\S) (?=\S)", "\\1\n", text),
-        lambda text: re.sub(r"(?<=[a-z]{3})\.(?= *(\n\s*\n|\s*$))", " ", text),
-    ]
-    changed = random.choice(rewrites)(text)
-    return changed if len(changed) == len(text) else text
 
 
 def create_reader(paths: list[str]) -> Callable[[Language], Iterator[Example]]:
@@ -154,11 +108,11 @@ def _pieces(
 ) -> Iterator[Example]:
     for name, count in copies.items():
         for article in srsly.read_jsonl(folder / f"{name}.jsonl"):
-            for piece in _cut(article):
+            for piece in cut(article):
                 plain = to_reference(piece, nlp)
                 for _ in range(count if len(plain) else 0):
                     doc = plain
                     if random.random() < rewritten:
-                        doc = to_reference(piece | {"text": _rewrite(piece["text"], random)}, nlp)
+                        doc = to_reference(rewrite(piece, random), nlp)
                     # spaCy copies the predicted Doc for each update, and our pipes do not read it.
                     yield Example(Doc(nlp.vocab, words=["."] * len(doc)), doc)

@@ -45,7 +45,10 @@ def sentences_of(article: Article, nlp: spacy.Language, analyzer: Analyzer) -> I
         return
     analysis = Analysis(words, analyzer)
     quotations, gold = Quotations(analysis), gold_events(analysis, LABELS)
-    texts, gaps = words.texts(), np.where(np.append(words.spacing[1:], 1) == GLUED, "", " ").tolist()
+    texts, gaps = (
+        words.texts(),
+        np.where(np.append(words.spacing[1:], 1) == GLUED, "", " ").tolist(),
+    )
     offsets = doc.to_array([attrs.IDX, attrs.LENGTH]).reshape(-1, 2)[words.positions]
     offsets = offsets.astype(np.int64).cumsum(axis=1)
     opens, closes = set(quotations.starts.tolist()), analysis.tagged("''")
@@ -64,7 +67,9 @@ def sentences_of(article: Article, nlp: spacy.Language, analyzer: Analyzer) -> I
         yield Sentence(passage, own, is_all_quoted, label, cue - start + before if cue >= 0 else -1)
 
 
-def train_teacher(articles: Iterable[Article], start: Path, analyzer: Analyzer, epochs: int) -> Teacher:
+def train_teacher(
+    articles: Iterable[Article], start: Path, analyzer: Analyzer, epochs: int
+) -> Teacher:
     """Fine-tune the syntax teacher, which knows main clauses already."""
     nlp, random = spacy.blank("en"), Random(0)
     sentences = [s for a in articles for s in sentences_of(a, nlp, analyzer) if s.label >= 0]
@@ -90,7 +95,7 @@ def label_articles(
 ) -> list[Article]:
     """Return the articles with the teacher's classes, scores and cues on our own sentences."""
     nlp = spacy.blank("en")
-    labelled = [article | {"sentences": []} for article in articles]
+    labelled: list[Article] = [article | {"sentences": []} for article in articles]
     pairs = [(a, sentence) for a in labelled for sentence in sentences_of(a, nlp, analyzer)]
     all_scores = teacher.predict([sentence.passage for _, sentence in pairs], progress)
     for (article, sentence), scores in zip(pairs, all_scores, strict=True):

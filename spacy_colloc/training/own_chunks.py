@@ -7,7 +7,6 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 from spacy import attrs
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span
@@ -18,7 +17,7 @@ from ..chunking.brackets import memberships
 from ..chunking.model import stored_phrases
 from ..encoder.stored import CHUNKS, store
 from ..encoder.words import Words
-from .passages import as_sentence, detokenize, join_up_to, new_passage, retokenize
+from .passages import detokenize, join_up_to, new_passage, retokenize
 from .syntax_corpus import to_doc
 
 _CHUNK_TAG = re.compile(r"(?i)O|([BIESLU])(?:-(\w+))?")
@@ -31,7 +30,7 @@ class DataError(ValueError):
 
 
 class Columns(NamedTuple):
-    """The numbers of the columns, from 1; -1 is the last. A `tag` of None guesses, and 0 is none."""
+    """Column numbers, from 1; -1 is the last. A `tag` of None guesses, and 0 is none."""
 
     word: int = 1
     tag: int | None = None
@@ -41,7 +40,9 @@ class Columns(NamedTuple):
 def read_chunks(path: Path, vocab: Vocab, columns: Columns) -> list[Doc]:
     """Read Docs with `doc.spans["basenp"]`."""
     if not path.is_file():
-        raise DataError(f"{path} is not a file. Give CoNLL columns, or a DocBin that ends in .spacy.")
+        raise DataError(
+            f"{path} is not a file. Give CoNLL columns, or a DocBin that ends in .spacy."
+        )
     is_docbin = path.suffix.lower() == ".spacy"
     docs = list(_read_docbin(path, vocab) if is_docbin else _read_conll(path, vocab, columns))
     if not any(doc.spans[CHUNKS] for doc in docs):
@@ -70,7 +71,10 @@ def _read_conll(path: Path, vocab: Vocab, columns: Columns) -> Iterator[Doc]:
     for number, cells in rows:
         if "\ufffd" in "".join(cells):
             raise DataError(f"{path}:{number}: this line is not UTF-8. Save the file as UTF-8.")
-        if cells and (len(cells) != width or width < max(2, *map(abs, (columns.word, tag_column, columns.chunk)))):
+        if cells and (
+            len(cells) != width
+            or width < max(2, *map(abs, (columns.word, tag_column, columns.chunk)))
+        ):
             raise DataError(
                 f"{path}:{number}: this line has {len(cells)} column(s), and most have {width}. "
                 f"Each needs the word (column {columns.word}) and the chunk tag (column "

@@ -93,7 +93,7 @@ def detokenize(passage: Passage) -> Passage:
         if _CLINGS_RIGHT.fullmatch(word) or _CLINGS_LEFT.fullmatch(after):
             result["gap"][index] = ""
     printed = TREEBANK_ESCAPES | {"``": '"', "''": '"', "`": "'"}
-    result["word"] = [printed.get(word, word).replace("\\/", "/") for word in passage["word"]]
+    result["word"] = [printed.get(word) or word.replace("\\/", "/") for word in passage["word"]]
     return result
 
 

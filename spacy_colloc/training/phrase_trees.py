@@ -48,7 +48,7 @@ def base_noun_phrases(tree: Tree) -> list[tuple[int, int]]:
     """List the phrases that hold no other. A possessive marker opens a phrase of its own."""
     if tree.label not in _NOUN_PHRASES:
         return [phrase for child in tree.children for phrase in base_noun_phrases(child)]
-    phrases = []
+    phrases: list[tuple[int, int]] = []
     for flat, group in groupby(tree.children, _is_flat):
         run = list(group)
         words = [leaf for node in run for leaf in node.leaves()]

@@ -16,13 +16,18 @@ from .passages import Passage, as_sentence, concatenate, new_passage
 _INSIDE, _OPENS, _CLOSES = range(3)
 _ESCAPES = {bracket: escape for escape, bracket in TREEBANK_ESCAPES.items()}
 _DOUBLE_QUOTES = {'"', "“", "”"}
-_QUOTE_STYLES = ['""', "“”", "“”", "''", "‘’", "«»", "„“", ("``", "''")]
+QUOTE_STYLES = ['""', "“”", "“”", "''", "‘’", "«»", "„“", ("``", "''")]
 _SMALL_WORDS = {"a", "an", "the", "of", "in", "on", "to", "for", "and", "at", "by", "as"}
 _GIVING = set(
-    """give gives gave given giving send sends sent sending offer offers offered offering sell sells
-    sold pay pays paid lend lent hand handed show showed bring brought grant granted award awarded
-    promised owed teach taught buy bought""".split()
+    """
+        give gives gave given giving send sends sent sending offer offers offered offering sell
+        sells sold pay pays paid lend lent hand handed show showed bring brought grant granted
+        award awarded promised owed teach taught buy bought
+    """.split()
 )
+_OPENING_PREPOSITIONS = {"in", "on", "at", "after", "during", "under", "since", "before"}
+_PREFIXES = ["re", "de", "co", "pre", "non", "anti", "ex", "self", "post", "sub"]
+_PREFIXABLE = ("NN|", "NNS", "JJ|", "VBG")
 _ARTICLES = {"a", "an", "the"}
 
 
@@ -47,7 +52,8 @@ class Reworder:
         self._nouns_and_verbs = sorted(set(forms["NN"]) & set(forms["VB"]))
         self._rewrites: list[tuple[float, Callable[[Passage], Passage]]] = [
             (0.60, self.dative_shift),
-            (0.08, self.clipped),
+            (0.25, self.skeleton),
+            (0.03, self.prefixed),
             (0.10, self.present_tense),
             (0.08, self.without_commas),
             (0.02, self.scare_quotes),
@@ -62,9 +68,9 @@ class Reworder:
     def __call__(self, passage: Passage, *, is_news: bool) -> Passage:
         """Return a new passage, most often an unchanged copy."""
         passage, roll = passage.copy(), self.random.random()
-        if roll < 0.07:
+        if roll < 0.08:
             return self.headline(passage)
-        if roll < 0.11:
+        if roll < 0.13:
             return self.fragment(passage)
         if roll > (0.80 if is_news else 0.97):
             return treebank_tokens(passage)
@@ -87,16 +93,54 @@ class Reworder:
                 return concatenate([passage[:start], taker, gift, passage[stop:]])
         return passage
 
-    def clipped(self, passage: Passage) -> Passage:
-        """End the first sentence soon after its main verb, since news has few short sentences."""
-        sentence = sentences_of(passage)[0]
-        verbs = (sentence["role"] == MAIN_VERB).nonzero()[0]
-        ends = [end for start, end in _chunks(sentence) if len(verbs) and verbs[0] < start]
-        if not ends or any(tag.endswith(("PUNCT", "SCONJ")) for tag in sentence["tag"][verbs[0] : ends[0]]):
+    def skeleton(self, passage: Passage) -> Passage:
+        """Keep a subject, its verb and a complement, since news has few short sentences.
+
+        Some get an opening phrase with no comma, where two chunks touch: "In May prices fell."
+        """
+        sentence = self.random.choice(sentences_of(passage))
+        chunks, tags = _chunks(sentence), sentence["tag"]
+        verb, head = ((sentence["role"] == role).argmax() for role in (MAIN_VERB, SUBJECT))
+        subjects = [(start, end) for start, end in chunks if start <= head < end <= verb]
+        ends = [end for start, end in chunks if verb < start][: self.random.randint(1, 2)]
+        if not subjects or not ends or sentence["role"][head] != SUBJECT:
             return passage
-        sentence = concatenate([sentence[: ends[0]], _outsiders(["."], ".|PUNCT")])
-        sentence["gap"][-2] = ""
-        return self.present_tense(sentence, with_any_verb=self.random.random() < 0.4)
+        if any(tag.endswith(("PUNCT", "CONJ")) for tag in tags[verb : ends[-1]]):
+            return passage
+        while tags[verb - 1].endswith(("AUX", "PART")) and verb > subjects[0][1]:
+            verb -= 1
+        parts = [sentence[slice(*subjects[0])].copy(), sentence[verb : ends[-1]].copy()]
+        openers = [
+            passage[start - 1 : end].copy()
+            for start, end in _chunks(passage)
+            if start and passage["word"][start - 1].lower() in _OPENING_PREPOSITIONS
+        ]
+        if openers and self.random.random() < 0.3:
+            subject = _without_articles(parts[0]) if tags[head].startswith("NNS") else parts[0]
+            if not subject["tag"][0].startswith("NNP"):
+                subject["word"][0] = subject["word"][0].lower()
+            parts[:1] = [self.random.choice(openers), subject]
+            parts[0]["role"] = 0
+        for part in parts:
+            part["gap"][-1] = "" if part is parts[-1] else " "
+        result = as_sentence(concatenate([*parts, _outsiders(["."], ".|PUNCT")]))
+        result["word"][0] = title_case(result["word"][0], True)
+        if self.random.random() < 0.5:
+            return result
+        return self.present_tense(result, with_any_verb=self.random.random() < 0.5)
+
+    def prefixed(self, passage: Passage) -> Passage:
+        """Give the first word of a chunk a prefix and a hyphen, which are three tokens to spaCy."""
+        starts = [start for start, _ in _chunks(passage) if passage["tag"][start][:3] in _PREFIXABLE]
+        if not starts:
+            return passage
+        start = starts[0] if self.random.random() < 0.5 else self.random.choice(starts)
+        word, prefix = passage[start], self.random.choice(_PREFIXES)
+        added = _outsiders([prefix.title() if word["start"] else prefix, "-"], ["AFX|X", "HYPH|PUNCT"])
+        added["gap"], added["chunk"][:, _INSIDE] = "", 1
+        added["start"][0], added["chunk"][0, _OPENS] = word["start"], 1
+        word["word"], word["start"], word["chunk"][_OPENS] = word["word"].lower(), 0, 0
+        return concatenate([passage[:start], added, passage[start:]])
 
     def without_commas(self, passage: Passage) -> Passage:
         """Drop the commas between chunks, as in "By then prices had doubled"."""
@@ -115,7 +159,11 @@ class Reworder:
             if len(verbs) == len(subjects) == 1 and verbs["tag"][0] == "VBD|VERB":
                 base = self.lemmatizer.lemma(verbs["word"][0], "VBD")
                 if subjects[0].startswith("NN") and base not in ("be", "have"):
-                    base = self.random.choice(self._nouns_and_verbs or [base]) if with_any_verb else base
+                    base = (
+                        self.random.choice(self._nouns_and_verbs or [base])
+                        if with_any_verb
+                        else base
+                    )
                     singular = not subjects[0].partition("|")[0].endswith("S")
                     stem = re.sub(r"(?<=[^aeiou])y$", "i", base)
                     ending = "es" if re.search(r"(s|x|z|ch|sh|o|[^s]i)$", stem) else "s"
@@ -138,7 +186,7 @@ class Reworder:
         return as_sentence(_respell(sentence, case))
 
     def fragment(self, passage: Passage) -> Passage:
-        """Keep a stretch from one chunk to another, or list some chunks, as queries and notes do."""
+        """Keep a stretch between chunks, or list some chunks, as queries and notes do."""
         chunks = _chunks(passage)
         if not chunks:
             return passage
@@ -177,7 +225,7 @@ class Reworder:
 
     def other_quotes(self, passage: Passage) -> Passage:
         """Print double quotation marks in another style."""
-        opening, closing = self.random.choice(_QUOTE_STYLES)
+        opening, closing = self.random.choice(QUOTE_STYLES)
         for index, (word, tag) in enumerate(zip(passage["word"], passage["tag"])):
             if word in _DOUBLE_QUOTES:
                 passage["word"][index] = opening if tag.startswith("``") else closing

@@ -127,7 +127,7 @@ def attribution_parts(doc: Doc) -> list[dict[str, set[int]]]:
             for record in exact
         ]
     return [
-        dict(zip(_PARTS, map(_characters, [[each.source], [each.cue], each.content]), strict=True))
+        dict(zip(_PARTS, map(_characters, ([each.source], [each.cue], each.content)), strict=True))
         for each in read_attributions(doc) or ()
     ]
 
@@ -151,7 +151,9 @@ def score_attributions(examples: Iterable[Example], **_: Any) -> Scores:
             continue
         guessed, gold = attribution_parts(example.predicted), attribution_parts(example.reference)
         for part in _PARTS:
-            scores[part].score_set(*(set().union(*(r[part] for r in side)) for side in (guessed, gold)))
+            scores[part].score_set(
+                *(set().union(*(r[part] for r in side)) for side in (guessed, gold))
+            )
         unmatched = list(gold)
         for guess in guessed:
             match = next((record for record in unmatched if _same_record(guess, record)), None)
@@ -159,7 +161,9 @@ def score_attributions(examples: Iterable[Example], **_: Any) -> Scores:
                 unmatched.remove(match)
         right = len(gold) - len(unmatched)
         scores["attribution"] += PRFScore(tp=right, fp=len(guessed) - right, fn=len(unmatched))
-    return {key: value for name, score in scores.items() for key, value in _prf(name, score).items()}
+    return {
+        key: value for name, score in scores.items() for key, value in _prf(name, score).items()
+    }
 
 
 def _registered(scorer: Callable[..., Scores]) -> Callable[[], Callable[..., Scores]]:

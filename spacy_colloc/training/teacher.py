@@ -35,7 +35,9 @@ class Teacher:
             "hidden_dropout_prob": 0.0,
             "attention_probs_dropout_prob": 0.0,
         }
-        self.model = AutoModelForTokenClassification.from_pretrained(source, use_safetensors=True, **(settings or {}))
+        self.model = AutoModelForTokenClassification.from_pretrained(
+            source, use_safetensors=True, **(settings or {})
+        )
         self.tokenizer = AutoTokenizer.from_pretrained(source)
         self.heads = heads or Heads(dict(self.model.config.word_heads))
         self._pieces = cache(self._split)
@@ -125,7 +127,8 @@ class Teacher:
         """Group passages of like length, so that little is padding."""
         lengths = [sum(map(len, self._pieces_by_word(passage))) + 2 for passage in passages]
         group: list[int] = []
-        for index in np.lexsort((np.random.default_rng(0).random(len(lengths)), lengths)).tolist():
+        lots = np.random.default_rng(0).random(len(lengths))
+        for index in np.lexsort((lots, np.array(lengths))).tolist():
             if group and (len(group) + 1) * lengths[index] > size:
                 yield group
                 group = []
@@ -134,7 +137,8 @@ class Teacher:
             yield group
 
     def _scores(self, passages: Sequence[Passage]) -> torch.Tensor:
-        sequences, rows, columns = [], [], []
+        sequences, rows = [], []
+        columns: list[int] = []
         opening, closing = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
         for row, pieces in enumerate(map(self._pieces_by_word, passages)):
             sequences.append(torch.tensor([opening, *chain(*pieces), closing]))

@@ -51,7 +51,12 @@ class TeacherChunker(ChunkModel):
         gaps = np.where(np.append(words.spacing, 1)[1:] == GLUED, "", " ").tolist()
         text = new_passage(words.texts(), gaps)
         windows = [
-            (max(start - _HALO, low), start, min(start + _WINDOW, high), min(start + _WINDOW + _HALO, high))
+            (
+                max(start - _HALO, low),
+                start,
+                min(start + _WINDOW, high),
+                min(start + _WINDOW + _HALO, high),
+            )
             for low, high in pairwise(bounds_of(words.paragraph_starts).tolist())
             for start in range(low, high, _WINDOW)
         ]
@@ -60,7 +65,7 @@ class TeacherChunker(ChunkModel):
         for (low, start, end, _), own in zip(windows, scores, strict=True):
             membership[start:end] = memberships_of(self.teacher, own)[start - low : end - low]
         chances = tag_probabilities(membership, words.paragraph_starts)
-        return vote({name: own.argmax(axis=1) for name, own in chances.items()}, words.paragraph_starts)
+        return vote([own.argmax(axis=1) for own in chances.values()], words.paragraph_starts)
 
     def fit(self, docs: Sequence[Doc], *, vocabulary: Path | None = None) -> None:
         """Keep the weights."""
@@ -68,7 +73,9 @@ class TeacherChunker(ChunkModel):
     def to_state(self) -> State:
         with tempfile.TemporaryDirectory() as folder:
             self.teacher.save(Path(folder))
-            return {"files": {path.name: path.read_bytes() for path in sorted(Path(folder).iterdir())}}
+            return {
+                "files": {path.name: path.read_bytes() for path in sorted(Path(folder).iterdir())}
+            }
 
     def load_state(self, state: State) -> None:
         from .teacher import Teacher
