@@ -208,7 +208,7 @@ commands:
     help: Train two other sizes and five separate networks, and assemble the teacher
     script:
       - 'python -m spacy train configs/chunker.cfg --output "${vars.work}/chunker-64" --paths.corpus "${vars.corpus}" --paths.weights "${vars.work}/weights" --components.basenp_chunker.model.width 64 --training.max_steps 10000'
-      - 'python -m spacy train configs/chunker.cfg --output "${vars.work}/chunker-192" --paths.corpus "${vars.corpus}" --paths.weights "${vars.work}/weights" --components.basenp_chunker.model.width 192 --training.max_steps 10000'
+      - 'python -m spacy train configs/chunker.cfg --output "${vars.work}/chunker-160" --paths.corpus "${vars.corpus}" --paths.weights "${vars.work}/weights" --components.basenp_chunker.model.width 160 --training.max_steps 10000'
       - 'python -m spacy train configs/chunker-separate.cfg --output "${vars.work}/chunker-separate" --paths.corpus "${vars.corpus}" --paths.weights "${vars.work}/weights"'
       - 'python -m spacy assemble configs/chunker-teacher.cfg "${vars.work}/chunker-teacher" --components.basenp_chunker.model.path "${vars.work}/teacher"'
     deps:
@@ -219,7 +219,7 @@ commands:
   - name: compare-chunkers
     help: Plot accuracy against speed, with the peers
     script:
-      - 'python scripts/compare_chunkers.py "${vars.archives}" "${vars.work}" "${vars.metrics}" "bundled=${vars.work}/chunker/model-last" "width-64=${vars.work}/chunker-64/model-last" "five-networks=${vars.work}/chunker-separate/model-last" "width-192=${vars.work}/chunker-192/model-last" "teacher=${vars.work}/chunker-teacher"'
+      - 'python scripts/compare_chunkers.py "${vars.archives}" "${vars.work}" "${vars.metrics}" "bundled=${vars.work}/chunker/model-last" "width-64=${vars.work}/chunker-64/model-last" "five-networks=${vars.work}/chunker-separate/model-last" "width-160=${vars.work}/chunker-160/model-last" "teacher=${vars.work}/chunker-teacher"'
 
   - name: ablate-events
     help: Cross-validate the categorizer, with and without each input

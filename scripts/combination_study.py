@@ -58,6 +58,7 @@ PAPER_SYSTEMS = {
     "stacked-mbl-pos": (98.14, 98.33, 93.24),
     "stacked-igtree": (98.24, 98.35, 93.39),
     "stacked-igtree-pos": (98.13, 98.32, 93.21),
+    "stacked-phrases": (None,) * 3,  # Not in the paper.
 }
 PAPER_FINAL = (98.32, 98.41, 93.86)
 SIZES = range(3, len(LEARNERS) + 1)

@@ -218,7 +218,7 @@ def test_csv_as_people_save_it(data):
         ('id,text\n1,"Hello\n2,x', "in.csv:2: is not CSV up to line 3"),
         ("id,id,text\n1,2,x", "same name"),
         ("id,text\n1,é".encode("cp1252"), "in.csv:2: is not valid text"),
-        ("id,text\n1,x".encode("utf-16"), "--encoding"),
+        ("id,text\n1,x".encode("utf-16"), "--encoding utf-16"),
     ],
 )
 def test_bad_csv_names_its_line(data, complaint):

@@ -43,6 +43,7 @@ class Ensemble(ChunkModel):
         self.needs_english = self._reader.tags == BUNDLED_TAGS or any(
             m.needs_english for m in members.values()
         )
+        self.is_pretrained = any(member.is_pretrained for member in members.values())
         self._tuning: State = {}
         self._combiner: Combiner | None = None
 

@@ -23,6 +23,7 @@ class ChunkModel(ABC):
     """Finds brackets. A model learns all at once in `fit`, or step by step in `update`."""
 
     needs_english = False
+    is_pretrained = False  # True if it brings our English weights, which split possessives.
     learns_by_steps = False  # True if it is of no use before `update`.
 
     @abstractmethod

@@ -126,7 +126,7 @@ class NetworkChunker(ChunkModel):
 class BundledChunker(NetworkChunker):
     """The bundled English network, read on first use. Training goes on from its weights."""
 
-    needs_english = True
+    needs_english = is_pretrained = True
     learns_by_steps = False
 
     def __init__(self) -> None:

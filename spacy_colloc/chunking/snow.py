@@ -14,7 +14,7 @@ from .tagged import TagChunker, Tagged, conjoin, frequent, numbering
 
 _LONGEST = 14
 _PAST_THE_END = 3  # The close predictor also learns from this many words after a true end.
-_THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5)
+_THRESHOLDS = (0.05, 0.2, 0.35, 0.5, 0.65)
 _TUNING_FOLDS = 10
 
 
@@ -25,7 +25,7 @@ class SNoWChunker(TagChunker):
     with the greatest sum. The two thresholds are tuned on the last tenth of the training data.
     """
 
-    def __init__(self, *, passes: int = 2, **settings: Any) -> None:
+    def __init__(self, *, passes: int, **settings: Any) -> None:
         super().__init__(**settings)
         self._passes = passes
 
@@ -127,12 +127,12 @@ def _candidates(text: Tagged, learned: State, open_threshold: float) -> list[Arr
 def _combine(candidates: list[Array], thresholds: Any, length: int) -> Phrases:
     starts, ends, opens, closes = candidates
     kept = (opens > thresholds[0]) & (closes > thresholds[1])
-    chosen = _best_set(starts[kept], ends[kept], (opens * closes)[kept], length)
+    chosen = best_set(starts[kept], ends[kept], (opens * closes)[kept], length)
     return Phrases(starts[kept][chosen], ends[kept][chosen])
 
 
 @compiled
-def _best_set(starts: Ints, ends: Ints, values: Array, length: int) -> Ints:
+def best_set(starts: Ints, ends: Ints, values: Array, length: int) -> Ints:
     """Choose spans that do not overlap, of the greatest total value. They are sorted by start."""
     best, choice = np.zeros(length + 1), np.full(length + 1, -1)
     span = len(starts) - 1

@@ -118,17 +118,20 @@ def checked_record(origin: str, fields: dict[str, Any], text_field: str) -> Reco
     if len(text) > MOST_CHARACTERS:
         return Problem(origin, f"has over {MOST_CHARACTERS:,} characters; split it into parts")
     if _UNDECODED.search(text):
-        return _undecoded(origin)
+        return _undecoded(origin, [text])
     if len(text) > _LONGEST_WORD and _ENDLESS_WORD.search(text):
         return Problem(origin, f"has over {_LONGEST_WORD:,} characters with no space; cut them out")
     return Record(origin, fields, name)
 
 
-def _undecoded(origin: str) -> Problem:
+def _undecoded(origin: str, texts: Iterable[str]) -> Problem:
+    if any("\0" in text for text in texts):
+        return Problem(
+            origin, "holds a NUL; remove it, or if this is UTF-16, set --encoding utf-16"
+        )
     return Problem(
         origin,
-        "is not valid text in this encoding; save it as UTF-8, or name its encoding, "
-        "as in --encoding cp1252 or --encoding utf-16",
+        "is not valid text in this encoding; save it as UTF-8, or set one: --encoding cp1252",
     )
 
 
@@ -151,7 +154,12 @@ def _read_jsonl(file: TextIO, name: str, text_field: str) -> Iterator[Record | P
         if len(line) >= _MOST_LINE_CHARACTERS - 1:
             yield Problem(origin, f"has over {MOST_CHARACTERS:,} characters; split it into parts")
         elif _UNDECODED.search(line):
-            yield _undecoded(origin)
+            yield _undecoded(origin, [line])
+        elif number == 1 and line.strip() == "[":
+            yield Problem(
+                origin, "opens a JSON array; put one object on each line, as `jq -c .[]` does"
+            )
+            return
         elif line.strip():
             try:
                 fields = json.loads(line)
@@ -185,7 +193,7 @@ def _read_csv(file: TextIO, name: str, text_field: str) -> Iterator[Record | Pro
     found = _find_header(top, text_field)
     if found is None:
         if any(map(_UNDECODED.search, top)):
-            yield _undecoded(name)
+            yield _undecoded(name, top)
         elif first := next((line.strip() for line in top if line.strip()), None):
             reason = f"no column is named {text_field!r}; the first line is {first[:200]!r}"
             yield Problem(f"{name}:1", f"{reason}; add a header, or set --text-field")
@@ -226,7 +234,7 @@ def _csv_record(
             origin, f"{reason}; put quotation marks around a cell that holds a separator"
         )
     if any(map(_UNDECODED.search, cells)):
-        return _undecoded(origin)
+        return _undecoded(origin, cells)
     pairs = enumerate(zip(header, chain(cells, [""] * len(header))), 1)
     fields = {name or f"column {n}": cell for n, (name, cell) in pairs if name or cell}
     return checked_record(origin, fields, text_field)

@@ -108,7 +108,7 @@ def allis_chunker(least_gain: int = 2, tags: str = CORPUS_TAGS) -> ChunkModel:
     return ALLiSChunker(least_gain=least_gain, tags=tags)
 
 
-def snow_chunker(passes: int = 2, tags: str = CORPUS_TAGS) -> ChunkModel:
+def snow_chunker(passes: int = 6, tags: str = CORPUS_TAGS) -> ChunkModel:
     """Winnow predictors of open and close brackets, and their combinator."""
     from ..chunking.snow import SNoWChunker
 

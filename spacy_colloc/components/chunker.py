@@ -83,7 +83,7 @@ class BaseNPChunker(LearningPipe):
             )
         super().__init__(nlp, name, scorer)
         self.model, self.possessives = model, possessives
-        self._learned_possessives: Possessives | None = "whole" if model.needs_english else None
+        self._learned_possessives: Possessives | None = "whole" if model.is_pretrained else None
         self._analyzer: Analyzer | None = None
         serve_chunks(nlp.vocab)
 

@@ -18,6 +18,7 @@ from ..weights.bundle import read_model
 from ..weights.format import State
 from .clues import INPUTS, Clues
 from .gold import NO_CUE, GoldEvents
+from .profile import EVENT_LABELS, QUOTED_CLASSES
 
 _WEIGHT_OF_OUTPUT = np.exp(as_scores(np.arange(256, dtype=np.uint8)))
 
@@ -83,6 +84,11 @@ class NetworkCategorizer(EventModel):
         bounds = clues.analysis.sentence_bounds
         outputs = clues.evidence(collocations, self._inputs).outputs(self.network)
         sums = np.add.reduceat(_WEIGHT_OF_OUTPUT.take(outputs), bounds[:-1], dtype=np.float64)
+        if "quotations" in self._inputs and set(collocations.labels) == set(EVENT_LABELS):
+            # By the classes' definition, only quotation marks make a quotation.
+            is_quoted = clues.any_in_sentence(clues.quotations.inside | clues.quotations.marks)
+            needs_quote = [label in QUOTED_CLASSES for label in collocations.labels] * 2
+            sums[np.outer(~is_quoted, needs_quote)] = 0
         cued, uncued = np.split(sums / sums.sum(axis=1, keepdims=True), 2, axis=1)
         best = (cued + uncued).argmax(axis=1)
         as_cues = outputs[np.arange(len(outputs)), best[clues.analysis.sentence_numbers]]

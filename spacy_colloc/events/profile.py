@@ -12,6 +12,7 @@ from ..encoder.stored import ATTRIBUTIONS, EVENT_CLASSES, stored
 EVENT_LABELS = (
     *("direct_speech", "mixed_speech", "other_speech", "private_state", "borderline", "other"),
 )
+QUOTED_CLASSES = EVENT_LABELS[:2]
 FACTUAL_CLASS = "other"
 
 

@@ -148,11 +148,10 @@ class _Paragraph:
         return new.end < self.end and bool(_ELISIONS.fullmatch(self.words.text(new.end)))
 
 
-def _pair(words: Words, line_starts: Bools) -> list[_Quotation]:
+def _pair(words: Words, marks: list[Mark], line_starts: Bools) -> list[_Quotation]:
     """Pair the marks of a batch. `line_starts` marks the lines that may be paragraphs."""
     bounds = np.append(words.paragraph_starts, True).nonzero()[0]
     line_ends = np.append(upcoming(line_starts)[1:], len(words))
-    marks = list(_marks(words))
     numbers = iter(bounds.searchsorted([each.start for each in marks], "right").tolist())
     by_paragraph = [(n, list(own)) for n, own in groupby(marks, lambda _: next(numbers))]
     opening_marks = {own[0].start: own[0] for _, own in by_paragraph if own[0].direction != CLOSES}
@@ -175,14 +174,17 @@ class Quotations:
         starts: The first word of each.
         ends: The word after each.
         chains: Quotations that go on over paragraphs share their number here.
+        marks: Marks every word that is or holds a quotation mark, paired or not.
         inside: Marks the words within any.
         nested: Marks the words within a quotation inside another.
     """
 
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, words = analysis, analysis.words
-        self.line_starts = (words.spacing >= LINE) & analysis.sentence_starts
-        found = _pair(words, self.line_starts | words.paragraph_starts)
+        marks = list(_marks(words))
+        self.marks = mark(np.array([each.start for each in marks], dtype=np.int64), len(words))
+        line_starts = (words.spacing >= LINE) & analysis.sentence_starts
+        found = _pair(words, marks, line_starts | words.paragraph_starts)
         rows = sorted((each.start, -each.end, each.is_closed) for each in found)
         starts, ends, closed = np.array(rows, dtype=np.int64).reshape(-1, 3).T * [[1], [-1], [1]]
         outer = starts >= np.append(0, np.maximum.accumulate(ends))[:-1]

@@ -131,12 +131,16 @@ class Reworder:
 
     def prefixed(self, passage: Passage) -> Passage:
         """Give the first word of a chunk a prefix and a hyphen, which are three tokens to spaCy."""
-        starts = [start for start, _ in _chunks(passage) if passage["tag"][start][:3] in _PREFIXABLE]
+        starts = [
+            start for start, _ in _chunks(passage) if passage["tag"][start][:3] in _PREFIXABLE
+        ]
         if not starts:
             return passage
         start = starts[0] if self.random.random() < 0.5 else self.random.choice(starts)
         word, prefix = passage[start], self.random.choice(_PREFIXES)
-        added = _outsiders([prefix.title() if word["start"] else prefix, "-"], ["AFX|X", "HYPH|PUNCT"])
+        added = _outsiders(
+            [prefix.title() if word["start"] else prefix, "-"], ["AFX|X", "HYPH|PUNCT"]
+        )
         added["gap"], added["chunk"][:, _INSIDE] = "", 1
         added["start"][0], added["chunk"][0, _OPENS] = word["start"], 1
         word["word"], word["start"], word["chunk"][_OPENS] = word["word"].lower(), 0, 0

@@ -25,7 +25,7 @@ _WINDOW, _HALO = 100, 20  # Words to keep, and words of context on each side.
 class TeacherChunker(ChunkModel):
     """Reads the teacher from its folder on first use. A saved pipeline holds its own copy."""
 
-    needs_english = True
+    needs_english = is_pretrained = True
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
