@@ -32,7 +32,7 @@ def class_pairs(config: Path, overrides: dict, held_out: list[dict]) -> list:
 
 
 def main(
-    config: Path, corpus: Path, weights: Path, work: Path, metrics: Path, steps: int = 1200
+    config: Path, corpus: Path, weights: Path, work: Path, metrics: Path, steps: int = 700
 ) -> None:
     articles = list(srsly.read_jsonl(corpus / "articles/events-train.jsonl"))
     work.mkdir(parents=True, exist_ok=True)

@@ -10,6 +10,7 @@ import srsly
 import typer
 from reporting import publish, table
 from spacy.language import Language
+from spacy.tokens import Span
 from spacy.training import Example
 
 from spacy_colloc.events.profile import EVENT_LABELS
@@ -147,6 +148,26 @@ def mentions(conllu: bytes, text: str) -> list[tuple[int, int, str]]:
     return found
 
 
+def outcome(source: Span, speaker: Span | None, gold: list[tuple[int, int, str]]) -> str:
+    """Say whether a link is right, wrong or missed. It is "" where there is nothing to link."""
+    low, high = source.start_char, source.start_char + len(source.text.rstrip(","))
+    own = {
+        e for start, end, e in gold if low <= start < end <= high and (start == low or end == high)
+    }
+    mentioned = [(start, end) for start, end, entity in gold if entity in own]
+    if speaker is None:
+        ends = {end for _, end in mentioned}
+        names = (token for token in source.doc[: source.start] if token.tag_ == "NNP")
+        is_linkable = source.text.lower() in ("he", "she") or source[0].tag_ != "PRP"
+        return "missed" * (is_linkable and any(name.idx + len(name) in ends for name in names))
+    if not own or speaker.end > source.start:
+        return ""
+    is_right = any(
+        start <= speaker.start_char < speaker.end_char <= end for start, end in mentioned
+    )
+    return "right" if is_right else "wrong"
+
+
 def speaker_sections(nlp: Language, archives: Path, figures: dict) -> Iterator[str]:
     members, rows = read_archive(archives, "gum"), []
     for part in ("dev", "train"):
@@ -155,37 +176,10 @@ def speaker_sections(nlp: Language, archives: Path, figures: dict) -> Iterator[s
             text = gum_text(members[f"dep/{name}.conllu"])
             doc, gold = nlp(text), mentions(members[f"dep/{name}.conllu"], text)
             for source, _, _, _, speaker in doc._.attributions:
-                if source is None or (
-                    speaker and speaker.start >= source.start and len(speaker) > 1
-                ):
-                    continue
-                kind = (
-                    "he, she" if source.text.lower() in ("he", "she") else "names and descriptions"
-                )
-                own = {
-                    e
-                    for start, end, e in gold
-                    if start == source.start_char and end <= source.end_char
-                }
-                names = {end for start, end, e in gold if e in own and end <= source.start_char}
-                has_name = any(
-                    t.tag_ == "NNP" and t.idx + len(t) in names for t in doc[: source.start]
-                )
-                is_link = speaker is not None and speaker.end <= source.start
-                if is_link:
-                    covering = {
-                        e
-                        for start, end, e in gold
-                        if start <= speaker.start_char < speaker.end_char <= end
-                    }
-                    counts[kind, "right" if own & covering else "wrong"] += 1
-                elif (
-                    has_name
-                    and speaker is None
-                    and source[0].tag_ != "PRP"
-                    or (has_name and kind == "he, she")
-                ):
-                    counts[kind, "missed"] += 1
+                if source is not None:
+                    is_pronoun = source.text.lower() in ("he", "she")
+                    kind = "he, she" if is_pronoun else "names and descriptions"
+                    counts[kind, outcome(source, speaker, gold)] += 1
         for kind in ("he, she", "names and descriptions"):
             right, wrong, missed = (counts[kind, each] for each in ("right", "wrong", "missed"))
             rows.append([part, kind, right, wrong, missed, 100 * right / max(right + wrong, 1)])

@@ -18,7 +18,7 @@ from ..arrays import (
     upcoming,
 )
 from ..encoder.words import GLUED
-from ..syntax.tags import PUNCTUATION
+from ..syntax.tags import DASHES, PUNCTUATION
 from .clues import Clues
 from .sources import (
     CONTENT_OF_EARLIER,
@@ -105,7 +105,7 @@ def gather(clues: Clues, marking: Marking, strengths: Array) -> list[Record]:
 def _clear_datelines(clues: Clues, sources: Ints) -> None:
     """Keep an opening such as "LONDON, May 3 (Wire) -" out of the source that follows it."""
     analysis, words = clues.analysis, clues.analysis.words
-    dashes = analysis.spelled("-", "--", "–", "—") & (words.spacing != GLUED)
+    dashes = analysis.spelled(*DASHES) & (words.spacing != GLUED)
     for dash in (dashes & following(sources >= 0, analysis.sentence_starts)).nonzero()[0].tolist():
         start = analysis.links["first"].item(dash)
         is_short = 0 < dash - start <= _LONGEST_DATELINE

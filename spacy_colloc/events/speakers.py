@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from ..arrays import following, previous
+import numpy as np
+
+from ..arrays import cover, following, previous
 from ..syntax.analysis import Analysis
 from ..syntax.tags import NOUNS, PROPER_NOUNS
 from .records import Range, Record
@@ -146,7 +148,7 @@ class _Linker:
         self._by_end: dict[int, Mention] = {}
         self._people: list[tuple[int, bool, Entity]] = []  # Sentence, is prominent, who.
 
-    def meet(self, mention: Mention, is_prominent: bool) -> None:
+    def meet(self, mention: Mention, is_prominent: bool, is_reported: bool) -> None:
         words = [word for word in mention.words if word not in _NAME_SUFFIXES] or mention.words
         gender = next((_HONORIFICS[t] for t in mention.titles if t in _HONORIFICS), "")
         entity = (
@@ -164,7 +166,9 @@ class _Linker:
         entity.is_person |= bool(mention.titles)
         for role in mention.roles:
             _add_once(self._by_role[role], entity)
-        if entity.is_person or (is_prominent and entity.words[-1] not in _BODIES):
+        # The writer's next "he" is seldom someone whom a speaker named.
+        is_candidate = entity.is_person or (is_prominent and entity.words[-1] not in _BODIES)
+        if is_candidate and not is_reported:
             self._people.append((self.text.sentences[mention.start], is_prominent, entity))
 
     def _full(self, mention: Mention, words: list[str]) -> Entity:
@@ -199,6 +203,7 @@ class _Linker:
         elif first == "who" and start > 0:
             mention = self._by_end.get(start - (text.word(start - 1) == ","))
             entity = mention.entity if mention else None
+            entity = entity if entity and entity.is_person else None
         else:
             entity = self._behind_phrase(start, end)
         if entity and (entity.is_person or first in _PRONOUNS):
@@ -211,7 +216,7 @@ class _Linker:
         if head is None:
             return None
         after = text.word(head + 1) if head + 1 < end else ""
-        if after == "and":
+        if after == "and" or text.word(start) == "both":
             return None
         if head + 1 in self._by_end:
             return self._by_end[head + 1].entity
@@ -224,19 +229,16 @@ class _Linker:
         return _only(self._by_role.get(text.word(head), []))
 
     def _behind_pronoun(self, gender: str, sentence: int) -> Entity | None:
-        """Take the last speaker or subject who fits. Failing that, take the only one who fits."""
+        """Take the last speaker or subject who fits, unless someone else who fits came since."""
         recent = [
             (is_prominent, entity)
             for number, is_prominent, entity in self._people[-20:]
             if sentence - number <= _PRONOUN_REACH and _agree(entity.gender, gender)
         ]
-        prominent = [entity for is_prominent, entity in recent if is_prominent]
-        likely = [each for each in prominent if each.is_person or len(each.words) > 1]
-        entity = (
-            likely[-1]
-            if likely
-            else _only(list({id(e): e for _, e in recent if e.is_person}.values()))
-        )
+        last = max((n for n, (is_prominent, _) in enumerate(recent) if is_prominent), default=0)
+        entity = _only(list({id(each): each for _, each in recent[last:]}.values()))
+        if entity and not entity.is_person and not 2 <= len(entity.words) <= 3:
+            return None
         if entity:
             entity.gender, entity.is_person = gender, True
         return entity
@@ -262,6 +264,9 @@ def link_speakers(
     """Set the `speaker` of each record whose source leads to a name."""
     text, words = _Text(analysis), analysis.words
     subjects = set(analysis.main_clauses.subjects.tolist())
+    content = np.array([piece for record in records for piece in record.content], dtype=np.int64)
+    starts, ends = content.reshape(-1, 2).T
+    is_reported = cover(starts, ends, len(words))
     sourced = sorted((r for r in records if r.source), key=lambda each: each.source or (0, 0))
     docs = iter(words.doc_bounds.searchsorted([r.extent[0] for r in sourced], "right").tolist())
     for number, own in groupby(sourced, lambda _: next(docs)):
@@ -271,7 +276,8 @@ def link_speakers(
         for record in own:
             assert record.source is not None
             while mention and mention.start < record.source[1]:
-                linker.meet(mention, not subjects.isdisjoint(range(mention.start, mention.end)))
+                is_subject = not subjects.isdisjoint(range(mention.start, mention.end))
+                linker.meet(mention, is_subject, is_reported[mention.start])
                 mention = next(mentions, None)
             record.speaker = linker.link(record.source)
 

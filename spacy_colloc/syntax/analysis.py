@@ -28,12 +28,12 @@ from ..encoder.heads import Heads
 from ..encoder.network import Network
 from ..encoder.shared import Encoder, EncoderPass, bundled_encoder
 from ..encoder.upper import Evidence
-from ..encoder.words import Words
+from ..encoder.words import LINE, Words
 from ..weights.bundle import read_model
 from ..weights.format import State
 from . import clauses
 from .lemmas import LOOKED_UP, Lemmatizer
-from .tags import FINITE_VERBS, PROPER_NOUNS, VERBS, penn_numbers, tag_attributes, tag_table
+from .tags import DASHES, FINITE_VERBS, PROPER_NOUNS, VERBS, penn_numbers, tag_attributes, tag_table
 
 
 class Analyzer(NamedTuple):
@@ -166,7 +166,11 @@ class Analysis:
         heads = self.analyzer.encoder.network.heads
         no, yes = self.encoded.scores[:, heads.columns["start"]].T
         within_chunk = cover(self.chunks.starts + 1, self.chunks.ends, len(given))
-        predicted = ((yes > no) & ~within_chunk) | self.words.paragraph_starts
+        predicted = (yes > no) & ~within_chunk
+        # Within a line, a dash ends no sentence: it joins a dateline to its story.
+        for word in (predicted & (self.words.spacing < LINE)).nonzero()[0].tolist():
+            predicted[word] = self.words.text(word - 1) not in DASHES
+        predicted |= self.words.paragraph_starts
         return np.where(given == 0, predicted, given == 1) | self.words.doc_starts
 
     @cached_property

@@ -16,6 +16,7 @@ FINITE_VERBS = ("VBD", "VBP", "VBZ", "MD")
 ADJECTIVES = ("JJ", "JJR", "JJS")
 ADVERBS = ("RB", "RBR", "RBS")
 PUNCTUATION = (",", ".", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "NFP")
+DASHES = ("-", "--", "–", "—")  # Words, since their tags vary.
 PENN = (
     "",  # Any other tag.
     *NOUNS,
