@@ -173,11 +173,11 @@ def test_any_value_is_a_pattern_or_a_clear_error(written):
 @pytest.mark.parametrize(
     "organization, settings, names, row",
     [
-        ("PCe", {}, ["word=x", "word=y"], [1, 0]),  # a outranks d: as sure, and commoner.
+        ("PCe", {}, ["word=x", "word=y"], [0, 1]),  # d comes first.
         ("PCb", {}, ["x", "y"], [1, 1]),
         ("PCb", {"threshold": 0.7, "min_count": 2}, ["x", "y"], [1, 0]),
         ("ORb", {"top": 2}, ["word=a", "word=b"], [1, 0]),
-        ("ORe", {"top": 3}, ["word=a", "word=b", "word=d"], [1, 0, 0]),
+        ("ORe", {"top": 3}, ["word=a", "word=b", "word=d"], [0, 0, 1]),
         ("PCb", {"top": 1, "selection": "over_range"}, ["x", "y"], [1, 0]),
     ],
 )

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from pathlib import Path
 from typing import Any
 
@@ -191,7 +192,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # As from `| head`. Python would flush into it again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except (OSError, UsageError) as error:
+    except (BrokenExecutor, OSError, UsageError) as error:
         _complain(str(error))
         return CANNOT_RUN
     finally:

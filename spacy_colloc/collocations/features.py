@@ -77,7 +77,7 @@ class Feature(NamedTuple):
 class FeatureSet:
     """Collocation words with their classes, strongest first, and the features that they make.
 
-    Where several words of a unit compete for one enumerated feature, the strongest wins.
+    Where several words of a unit compete for one enumerated feature, the first in the text wins.
     """
 
     def __init__(
@@ -151,7 +151,7 @@ class FeatureSet:
         """Return the unit, the feature and the value's number of all that is not absent."""
         found, ranks = self.selected(occurrences)
         cells = found.units * len(self.features) + self._feature_of[ranks]
-        order = np.lexsort((ranks, cells))
+        order = np.lexsort((ranks, found.places, cells))
         winners = order[np.diff(cells[order], prepend=-1) != 0]
         ranks = ranks[winners]
         return found.units[winners], self._feature_of[ranks], self._value_of[ranks]

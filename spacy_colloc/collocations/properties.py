@@ -19,6 +19,7 @@ _MAIN_VERB = {"MAIN_VERB": True}
 _ADVERBS = {"TAG": {"IN": ADVERBS}, "OP": "*"}
 _ADJECTIVE = {"TAG": {"IN": ADJECTIVES}}
 _VERB = {"TAG": {"IN": VERBS}}
+_NON_FINITE_VERB = {"TAG": {"IN": ["VB", "VBG", "VBN"]}}
 _UP_TO_COMPLEMENT = [
     *(_MAIN_VERB, _ADVERBS, {"NP": True, "OP": "?"}, {"LOWER": "to", "OP": "?"}, _ADVERBS)
 ]
@@ -33,7 +34,10 @@ PROPERTIES: dict[str, dict[str, dict[str, list[Any]]]] = {
             "baseAdjPat": [_MAIN_VERB | _COPULAR, _ADVERBS, _ADJECTIVE],
             "complexAdjPat": [*_UP_TO_COMPLEMENT, _VERB | _COPULAR, _ADVERBS, _ADJECTIVE],
         },
-        "sp_verb": {"baseVerbPat": [_MAIN_VERB], "complexVerbPat": [*_UP_TO_COMPLEMENT, _VERB]},
+        "sp_verb": {
+            "baseVerbPat": [_MAIN_VERB],
+            "complexVerbPat": [*_UP_TO_COMPLEMENT, _NON_FINITE_VERB],
+        },
     },
     "co": {"co_adjective": {"adjective": [_ADJECTIVE]}, "co_verb": {"verb": [_VERB]}},
     "adjacent": {

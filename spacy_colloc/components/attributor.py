@@ -12,10 +12,11 @@ from ..encoder.words import Words, batches
 from ..events.attributions import read_records, store_records
 from ..events.clues import Clues
 from ..events.gold import NO_CUE, GoldEvents, gold_events, labels_of
+from ..events.names import learn_genders
 from ..events.profile import FACTUAL_CLASS
 from ..events.records import gather, mark_words
 from ..events.sources import KINDS, Marking, SourceModel
-from ..events.speakers import learn_genders, link_speakers
+from ..events.speakers import link_speakers
 from ..syntax.analysis import Analysis, Analyzer
 from ..weights.bundle import read_model
 from ..weights.format import State

@@ -15,7 +15,7 @@ from ..syntax.tags import PROPER_NOUNS, PUNCTUATION
 from .quotations import Quotations
 
 INPUTS = ("collocations", "quotations", "context")
-_QUOTED_SHARE_BINS = [0.1, 0.3]
+_QUOTED_SHARE_BINS = [1e-9, 0.5, 1]  # None, under half, half or more, and all.
 
 
 class Clues:
@@ -137,16 +137,16 @@ class Clues:
             previous(analysis.spelled(","), first) | following(analysis.spelled(","), first),
             following(analysis.spelled(":"), first),
         ]
-        tenses = [
-            analysis.tagged(*tags) for tags in [["VBD"], ["VBZ", "VBP"], ["VB", "VBG", "VBN"]]
-        ]
+        forms = [["VBD"], ["VBZ", "VBP"], ["VBN"], ["VB", "VBG"]]
+        tenses = [self.at(analysis.tagged(*tags), verbs) for tags in forms]
+        quotes_words = self.quotation_state() > 0  # A title in quotation marks does not count.
         return {
             "starts_paragraph": analysis.words.paragraph_starts[starts],
-            "quoted_share": np.digitize(self.quoted_share, _QUOTED_SHARE_BINS),
+            "quoted_share": np.digitize(self.quoted_share * quotes_words, _QUOTED_SHARE_BINS),
             "according_to": self.any_in_sentence(self.according_to),
             "proper_noun_subject": self.at(analysis.tagged(*PROPER_NOUNS), subjects),
             "pronoun_subject": self.at(analysis.tagged("PRP"), subjects),
-            "tense": np.select([self.at(tense, verbs) for tense in tenses], [1, 2, 3]),
+            "tense": np.select(tenses, [1, 2, 3, 4]),
             "beside_main_verb": np.select([self.at(mask, verbs) for mask in beside], [1, 2, 3]),
         }
 

@@ -1,5 +1,6 @@
 """Attribution records: gathering them from marked words, and marking words from gold records."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -143,8 +144,13 @@ def _own_quotations(
     last_quoted = (_NOBODY, _NOBODY)  # The owner and the end of the last such quotation.
     for pieces in chains.values():
         start, end = pieces[0][0], pieces[-1][1]
-        votes = np.bincount(content[start:end] + 1)[1:]
-        owner = int(votes.argmax()) if len(votes) else _lead_in(clues, content, start, last_quoted)
+        votes = Counter(content[start:end].tolist())
+        del votes[_NOBODY]
+        owner = (
+            max(votes, key=votes.__getitem__)
+            if votes
+            else _lead_in(clues, content, start, last_quoted)
+        )
         if owner == _NOBODY:
             owner = len(records)
             records.append(Record(None))
