@@ -203,7 +203,7 @@ def limits(articles: list[str], figures: dict) -> Iterator[str]:
         for name, text in hard.items()
         for title, each in [("chunker", CHUNKER), ("all three", ALL)]
     ]
-    corpus = articles * 8
+    corpus = articles * 4
     library = rate(partial(piped, factories=ALL), corpus, 1)
     one, two = (
         rate(partial(command, arguments=f"annotate in -o out.jsonl -j {n}"), corpus, 1)
@@ -215,7 +215,7 @@ def limits(articles: list[str], figures: dict) -> Iterator[str]:
         "MB on top of spaCy by then": start.megabytes,
         "MB after a quarter of 10M tokens in memory zones": zones[0],
         "MB after all of them": zones[1],
-        "The command's rate on JSONL, over that of `nlp.pipe` (6M tokens, start-up included)": one
+        "The command's rate on JSONL, over that of `nlp.pipe` (3M tokens, start-up included)": one
         / library,
         "Its rate with `-j 2`, over that with one process": two / one,
         "Seconds for `--help`": help_seconds,

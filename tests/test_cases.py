@@ -7,10 +7,7 @@ from conftest import ROOT, chunk_texts
 CASES = list(srsly.read_jsonl(ROOT / "tests/cases.jsonl"))
 # What the bundled weights get wrong.
 WRONG_CHUNKS = {"The charity sent the villagers blankets."}
-WRONG_CLASSES = {
-    "The launch went according to plan.",
-    "The repairs were “slow and badly managed,” and the budget had doubled, the auditor said.",
-}
+WRONG_CLASSES = {"The launch went according to plan."}
 WRONG_SOURCES = {"The launch went according to plan."}
 
 

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array, Bytes, Floats
+from . import onnx_file
 from .layers import STEP, ZERO
 
 SCORE_STEP = 1 / 6
 # Processors without VNNI add pairs of products in 16 bits, which 8-bit weights could overflow.
 _GREATEST_WEIGHT = 63
-_CONTRIB = "com.microsoft"
 
 
 class Session:
@@ -40,8 +40,8 @@ class Session:
 
 class _Graph:
     def __init__(self, weights: Sequence[Sequence[Floats]], links: list[list[int]]) -> None:
-        self.nodes: list[tuple[str, list[str], str, dict[str, Any]]] = []
-        self.constants: dict[str, Array] = {}
+        self.nodes: list[bytes] = []
+        self.constants: list[bytes] = []
         self.step, self.zero = self.constant(STEP, np.float32), self.constant(ZERO, np.uint8)
         vectors = "inputs"
         for depth, (layer, rows) in enumerate(zip(weights, links)):
@@ -55,7 +55,7 @@ class _Graph:
             if depth:
                 scale = (self.step, self.zero)
                 change = self.node(
-                    "QLinearAdd", vectors, *scale, change, *scale, *scale, domain=_CONTRIB
+                    "QLinearAdd", vectors, *scale, change, *scale, *scale, domain=onnx_file.CONTRIB
                 )
             vectors = change
         active = self.node("Clip", vectors, self.zero)
@@ -63,12 +63,12 @@ class _Graph:
 
     def constant(self, value: Any, dtype: type) -> str:
         name = f"constant{len(self.constants)}"
-        self.constants[name] = np.asarray(value).astype(dtype)
+        self.constants.append(onnx_file.tensor(name, np.asarray(value).astype(dtype)))
         return name
 
-    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
+    def node(self, operator: str, *inputs: str, domain: str = "", **attributes: int) -> str:
         name = f"value{len(self.nodes)}"
-        self.nodes.append((operator, list(inputs), name, attributes))
+        self.nodes.append(onnx_file.node(operator, inputs, name, domain, **attributes))
         return name
 
     def affine(self, inputs: str, W: Floats, b: Floats, *, step: float) -> str:
@@ -85,23 +85,13 @@ class _Graph:
             self.constant(step, np.float32),
             self.zero,
             self.constant(np.rint(b / (scales * STEP)), np.int32),
-            domain=_CONTRIB,
+            domain=onnx_file.CONTRIB,
             channels_last=1,
         )
         return self.node("Reshape", image, self.constant([-1, len(b)], np.int64))
 
     def serialize(self) -> bytes:
-        from onnx import TensorProto, helper, numpy_helper
-
-        def matrix(name: str, element: int = TensorProto.UINT8) -> Any:
-            return helper.make_tensor_value_info(name, element, [None, None])
-
-        graph = helper.make_graph(
-            [helper.make_node(op, ins, [out], **extra) for op, ins, out, extra in self.nodes],
-            "network",
-            [matrix("inputs"), matrix("links", TensorProto.INT32)],
-            [matrix(name) for name in self.outputs],
-            [numpy_helper.from_array(value, name) for name, value in self.constants.items()],
+        inputs = {"inputs": np.uint8, "links": np.int32}
+        return onnx_file.model(
+            self.nodes, self.constants, inputs, dict.fromkeys(self.outputs, np.uint8)
         )
-        opsets = [helper.make_opsetid("", 14), helper.make_opsetid(_CONTRIB, 1)]
-        return helper.make_model(graph, ir_version=8, opset_imports=opsets).SerializeToString()
