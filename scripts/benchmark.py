@@ -20,7 +20,7 @@ BOTH = (*CHUNKER, "event_categorizer")
 ALL = (*BOTH, "source_attributor")
 COMMAND = [sys.executable, "-m", "spacy_colloc"]
 SMALL = 90_000  # Characters. The large inputs have ten times as many.
-REPEATS = 3
+REPEATS = 2
 
 
 def first_result(texts):
@@ -268,14 +268,12 @@ def main(archives: Path, metrics: Path, headline_only: bool = False) -> None:
         "# Speed",
         f"Written by `spacy project run benchmark`, on one thread of {timing.machine()}. Each run "
         "has a process of its own, so neither the tokenizer nor our caches have seen its text.",
-        *headline(articles, figures),
     ]
-    if not headline_only:
-        sections += [
-            *limits(articles, figures),
-            *matrix(articles, timing.informal_paragraphs(archives), figures),
-        ]
-    publish(metrics, "speed", sections, figures)
+    parts = [headline(articles, figures), limits(articles, figures)]
+    parts.append(matrix(articles, timing.informal_paragraphs(archives), figures))
+    for part in parts[: 1 if headline_only else None]:  # A stopped run keeps what it finished.
+        sections += part
+        publish(metrics, "speed", sections, figures)
 
 
 if __name__ == "__main__":

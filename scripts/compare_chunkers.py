@@ -107,7 +107,7 @@ def main(archives: Path, work: Path, metrics: Path, pipelines: list[str]) -> Non
     scenarios |= {name: partial(time_peer, peer=name) for name in [*PEERS, timing.PEER]}
     for name, scenario in scenarios.items():
         own = texts[:10] if name == "teacher" else texts if name in ours else texts[:60]
-        rates[name] = timing.token_count(own) / timing.measure(scenario, own, 3).seconds
+        rates[name] = timing.token_count(own) / timing.measure(scenario, own, 2).seconds
     split = {"components.basenp_chunker.possessives": "split"}
     scores = {
         name: conll_scores(spacy.load(path, config=split), archives) for name, path in ours.items()

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,7 +57,17 @@ def measure(scenario: Scenario, texts: list[str], repeats: int = 1) -> Timing:
 
 
 def token_count(texts: list[str]) -> int:
-    return sum(map(len, spacy.blank("en").tokenizer.pipe(texts)))
+    return sum(map(_length, texts))
+
+
+@cache
+def _length(text: str) -> int:
+    return len(_tokenizer()(text))
+
+
+@cache
+def _tokenizer():
+    return spacy.blank("en").tokenizer
 
 
 def up_to(texts: Iterable[str], characters: int) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Bools, Lookup, cover, mark, sum_within
+from ..arrays import Bools, Lookup, mark, spread, sum_within
 from ..encoder.spelling import PRINTED
 from ..encoder.words import Words
 from .brackets import Phrases
@@ -62,16 +62,16 @@ def without_half_pairs(phrases: Phrases, words: Words, first: Bools) -> Phrases:
 
     It takes in the other half if that is the next word and is free, or else breaks at the mark.
     """
-    taken = cover(*phrases, len(words))
+    taken = mark(spread(*phrases), len(words))
     suspects = list(words.with_marks(_MARK, among=taken))
     if not suspects:
         return phrases
     owners = np.unique(phrases.starts.searchsorted(suspects, "right") - 1)
-    mended = []
+    mended, letters = [], words.are_alphabetic
     for start, end in zip(phrases.starts[owners].tolist(), phrases.ends[owners].tolist()):
         # A single closing mark passes for an apostrophe, so its partner is looked for first.
-        opened = start > 0 and not (taken[start - 1] or first[start])
-        closed = end < len(words) and not (taken[end] or first[end])
+        opened = start > 0 and not (letters[start - 1] or taken[start - 1] or first[start])
+        closed = end < len(words) and not (letters[end] or taken[end] or first[end])
         for wider in [(start - 1, end)] * opened + [(start, end), *[(start, end + 1)] * closed]:
             has_partner = wider[0] == start or _unpaired(words, wider[0], start)
             if has_partner and not _unpaired(words, *wider):
@@ -105,8 +105,8 @@ def _unpaired(words: Words, start: int, end: int) -> list[int]:
     """List the words of a range that hold a mark with no partner in it."""
     waiting: list[tuple[str, int]] = []
     stray = []
-    for word in range(start, end):
-        text = PRINTED.get(words.text(word), words.text(word))
+    for word, is_alpha in enumerate(words.are_alphabetic[start:end].tolist(), start):
+        text = "" if is_alpha else PRINTED.get(words.text(word), words.text(word))
         for found in _MARK.finditer(text):
             sign, (before, after) = found.group(), words.around(word)
             before += text[: found.start()]

@@ -28,6 +28,7 @@ from ..syntax.lemmas import Lemmatizer
 from ..weights.bundle import read_model
 from ..weights.format import State
 from .base import GetExamples, LearningPipe, Scorer, require_english, training_docs
+from .tokenizer_cache import CacheFiller
 
 ChunkIterator = Callable[[Doc | Span], Iterable[tuple[int, int, int]]]
 _edges_and_label = attrgetter("start", "end", "label")
@@ -85,6 +86,7 @@ class BaseNPChunker(LearningPipe):
         self.model, self.possessives = model, possessives
         self._learned_possessives: Possessives | None = "whole" if model.is_pretrained else None
         self._analyzer: Analyzer | None = None
+        self._fill_tokenizer_cache = CacheFiller()
         serve_chunks(nlp.vocab)
 
     @property
@@ -120,6 +122,7 @@ class BaseNPChunker(LearningPipe):
             columns |= head_column(words, chunks, heads)
         write_columns(words, columns)
         store_ranges(words, CHUNKS, *chunks, "NP")
+        self._fill_tokenizer_cache(self.nlp, words)
         for doc in words.docs:
             serve_chunks(doc.vocab)
             doc.noun_chunks_iterator = doc.vocab.get_noun_chunks

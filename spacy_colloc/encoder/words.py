@@ -81,6 +81,11 @@ class Words:
         return self.tokens[attribute][self.positions]
 
     @cached_property
+    def are_alphabetic(self) -> Bools:
+        """Marks the words that are all letters."""
+        return self.column(attrs.IS_ALPHA) != 0
+
+    @cached_property
     def doc_starts(self) -> Bools:
         """Marks the first word of each Doc."""
         return mark(self.doc_bounds, len(self) + 1)[:-1]
@@ -129,7 +134,9 @@ class Words:
 
     def with_marks(self, marks: re.Pattern[str], among: Bools | bool = True) -> dict[int, str]:
         """Map each word in which a pattern of punctuation occurs to its text as printed."""
-        candidates = ((self.column(attrs.IS_ALPHA) == 0) & among).nonzero()[0]
+        candidates = (~self.are_alphabetic & among).nonzero()[0]
+        if not len(candidates):
+            return {}
         orths = self.orths[candidates].tolist()
         texts = {orth: self.string(orth) for orth in set(orths)}
         printed = ((orth, PRINTED.get(text, text)) for orth, text in texts.items())

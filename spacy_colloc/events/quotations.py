@@ -8,7 +8,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-from spacy import attrs
 
 from ..arrays import Bools, Ints, cover, mark, sum_within, upcoming
 from ..encoder.words import LINE, Words
@@ -224,9 +223,7 @@ class Quotations:
         """Marks those capitalized like a title or a nickname, in a text that is not."""
         analysis = self._analysis
         lower = analysis.words.orths == analysis.lowers
-        small = analysis.tagged("DT", "IN", "TO", "CC") | (
-            analysis.words.column(attrs.IS_ALPHA) == 0
-        )
+        small = analysis.tagged("DT", "IN", "TO", "CC") | ~analysis.words.are_alphabetic
         sentences = analysis.sentence_numbers[self.starts]
         has_lower_case = analysis.count_in_sentences(lower & ~small)[sentences] > 0
         return (self.count(lower & ~small) == 0) & has_lower_case

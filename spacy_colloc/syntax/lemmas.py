@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import filterfalse
+from itertools import compress, repeat
+from operator import not_
 from os.path import commonprefix
 
 import numpy as np
@@ -84,13 +85,13 @@ class Lemmatizer:
         """Return the hashes of the lemmas of some words, and add the strings to the vocabs."""
         cache = self._cache = self._cache if len(self._cache) < _MOST_CACHED else {}
         keys = (lowers + tags.view(np.uint64)).tolist()
-        types = dict(zip(keys, tags.tolist(), strict=True))
-        for key in filterfalse(cache.__contains__, types):
-            cache[key] = self.lemma(words.string(key - types[key]), PENN[types[key]])
-        hashes = dict(
-            zip(types, words.add_strings(list(map(cache.__getitem__, types))), strict=True)
-        )
-        return np.fromiter(map(hashes.__getitem__, keys), np.uint64, len(keys))
+        lemmas = list(map(cache.get, keys, repeat("")))
+        for place in compress(range(len(keys)), map(not_, lemmas)):
+            key, tag = keys[place], tags.item(place)
+            if key not in cache:
+                cache[key] = self.lemma(words.string(key - tag), PENN[tag])
+            lemmas[place] = cache[key]
+        return np.array(words.add_strings(lemmas), dtype=np.uint64)
 
 
 def _fold(word: str) -> str:
