@@ -3,6 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -37,13 +38,17 @@ class _Tagger:
     """Tags texts with the bundled models, each text once. Shared, since clones start empty."""
 
     def __init__(self) -> None:
-        self.nlp = spacy.blank("en")
         self.blocks: dict[str | bytes, Array] = {}
         self.size = 0
 
+    @cached_property
+    def nlp(self) -> spacy.Language:
+        """Made on first use, since that takes longer than a small annotated corpus does."""
+        return spacy.blank("en")
+
     def of_strings(self, texts: Sequence[str]) -> list[Array]:
         new = [text for text in dict.fromkeys(texts) if text not in self.blocks]
-        self._tag(new, map(self.nlp.make_doc, new))
+        self._tag(new, (self.nlp.make_doc(text) for text in new))
         return [self.blocks[text] for text in texts]
 
     def of_docs(self, words: Words) -> list[Array]:
@@ -143,7 +148,8 @@ def tabulate(items: Sequence[Item], *, spans_are_targets: bool, with_main_verbs:
         within = (picked >= target_starts[units]) & (picked < target_ends[units])
         targets = np.where(np.isin(units, span_units), within, main_verbs)
     first = (marks & _SENTENCE_START != 0) | (np.diff(units, prepend=-1) != 0)
-    stores = [vocab.strings for vocab in {tagger.nlp.vocab, *(doc.vocab for doc in docs)}]
+    stores = [vocab.strings for vocab in {doc.vocab for doc in docs}]
+    stores += [tagger.nlp.vocab.strings] if tagger.blocks else []
 
     def string(key: int) -> str:
         return next(store[key] for store in stores if key in store)

@@ -1,9 +1,11 @@
 """The main verb of each sentence, and the head of its subject."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from spacy import attrs
+from spacy.strings import get_string_id
 from spacy.symbols import AUX, VERB
 
 from ..arrays import Array, Bytes, Ints, Lookup, argmax_within
@@ -14,6 +16,7 @@ from ..encoder.words import Words
 
 ROLES = ("", "verb", "subject")
 MAIN_VERB, SUBJECT = 1, 2
+_VERB_LABEL = get_string_id(ROLES[MAIN_VERB])
 HEADS = Heads({"role": ROLES})
 _LEAST_MASS = 0.3  # With less probability in the whole sentence, no word has the role.
 _RELATIONS = {"ROOT": 1, "root": 1, "cop": 2, "nsubj": 3, "nsubjpass": 3, "nsubj:pass": 3}
@@ -34,8 +37,14 @@ def given_roles(words: Words) -> Array:
     roles = np.where(has_group, 0, -1).repeat(np.diff(words.doc_bounds))
     if not has_group.all() and words.tokens[attrs.DEP].any():
         roles = np.where(roles < 0, _parsed_roles(words), roles)
-    spans = [list(group or ()) for group in groups]
-    roles[words.ranges(spans)[0]] = [ROLES.index(span.label_) for own in spans for span in own]
+    marked = [
+        (offset + span.start, MAIN_VERB if span.label == _VERB_LABEL else SUBJECT)
+        for offset, group in zip(words.token_bounds.tolist(), groups)
+        if group is not None
+        for span in group
+    ]
+    tokens, given = np.fromiter(chain.from_iterable(marked), np.int64).reshape(-1, 2).T
+    roles[words.positions.searchsorted(tokens)] = given
     return roles
 
 
