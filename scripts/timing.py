@@ -1,5 +1,6 @@
 """Texts to time on, and timing in a fresh process, where no cache has seen them."""
 
+import gc
 import multiprocessing
 import platform
 import re
@@ -50,6 +51,7 @@ def _measure(scenario: Scenario, texts: list[str]) -> Timing:
 def measure(scenario: Scenario, texts: list[str], repeats: int = 1) -> Timing:
     """Return the best of some runs, each in a process of its own."""
     timings = []
+    gc.freeze()  # Or each child would pay for scanning, and so copying, this process's objects.
     for _ in range(repeats):
         with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
             timings.append(pool.submit(_measure, scenario, texts).result())

@@ -206,3 +206,16 @@ def test_spacy_evaluate(nlp, tmp_path):
     DocBin(docs=[nlp(ARTICLE)]).to_disk(tmp_path / "gold.spacy")
     scores = spacy.cli.evaluate(str(tmp_path / "pipeline"), tmp_path / "gold.spacy", silent=True)
     assert [scores[name] for name in ("basenp_f", "event_acc", "attribution_f")] == [1, 1, 1]
+
+
+def test_edits_to_the_span_group_show_in_noun_chunks(chunker):
+    replaced, grown = chunker("Dogs chase cats."), chunker("Dogs chase cats.")
+    replaced.spans["basenp"][0] = replaced[1:2]
+    grown.spans["basenp"].append(grown[3:])
+    assert (chunk_texts(replaced), chunk_texts(grown)) == (["chase", "cats"], ["Dogs", "cats", "."])
+
+
+def test_filling_the_tokenizers_cache_changes_no_token():
+    nlp, text = pipeline("basenp_chunker"), (ARTICLE + " We cannot go, and im gonna wait. ") * 30
+    expected = [token.text for token in spacy.blank("en")(text)]
+    assert [[token.text for token in nlp(text)] for _ in range(2)] == [expected] * 2

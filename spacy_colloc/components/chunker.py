@@ -1,7 +1,6 @@
 """The `basenp_chunker` pipe, and serving its spans as `doc.noun_chunks`."""
 
 from collections.abc import Callable, Iterable
-from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from ..chunking import conventions
 from ..chunking.brackets import Phrases, shortest_pairs
 from ..chunking.conventions import Possessives
 from ..chunking.model import ChunkModel, has_gold, stored_phrases
-from ..encoder.stored import CHUNKS, store_ranges, stored
+from ..encoder.stored import CHUNKS, edges_of, store_ranges, stored
 from ..encoder.words import Words
 from ..syntax.analysis import Analysis, Analyzer
 from ..syntax.attributes import (
@@ -31,7 +30,6 @@ from .base import GetExamples, LearningPipe, Scorer, require_english, training_d
 from .tokenizer_cache import CacheFiller
 
 ChunkIterator = Callable[[Doc | Span], Iterable[tuple[int, int, int]]]
-_edges_and_label = attrgetter("start", "end", "label")
 
 
 class StoredChunks:
@@ -43,7 +41,7 @@ class StoredChunks:
     def __call__(self, doclike: Doc | Span) -> Iterable[tuple[int, int, int]]:
         group = stored(doclike.doc, CHUNKS)
         if group is not None:
-            return map(_edges_and_label, group)
+            return edges_of(group)
         if not len(doclike):
             return ()
         if self.replaced is None or not doclike.doc.has_annotation("DEP"):

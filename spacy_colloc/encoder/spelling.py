@@ -24,6 +24,7 @@ _VARIANTS = {escape.lower(): bracket for escape, bracket in TREEBANK_ESCAPES.ite
 _DIGIT = re.compile(r"\d")
 _JOINER = re.compile(r"(?<=\w)(?:-|\\?/)(?=\w)")
 _ADDRESS = re.compile(r"https?://|www\.")
+_LETTER_SHAPES = [[f"{case}{length}" for length in range(6)] for case in ("x", "Xx", "X", "xX")]
 _FIRST_PICTOGRAPH = "\u2190"
 
 FEATURE_COUNT = 6
@@ -46,10 +47,8 @@ def spelling_features(text: str) -> tuple[str, ...]:
     form = normal_form(text)
     opening = "<" + form[:3]
     if form.isalpha():
-        case = (
-            "x" if text.islower() else "Xx" if text.istitle() else "X" if text.isupper() else "xX"
-        )
-        shape = f"{case}{min(len(form), 5)}"
+        case = 0 if text.islower() else 1 if text.istitle() else 2 if text.isupper() else 3
+        shape = _LETTER_SHAPES[case][len(form) if len(form) < 5 else 5]
     elif not any(map(str.isalnum, form)):
         shape = "mark" if form < _FIRST_PICTOGRAPH else "pictograph"
     elif _ADDRESS.match(form):

@@ -7,6 +7,7 @@ stay right. So each group is stamped with its tokenization, and is realigned whe
 import zlib
 from collections.abc import Iterable, Sequence
 from itertools import repeat
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -38,13 +39,35 @@ _GROUPS = (
 _PACKED_SPAN = np.dtype([("strings", ">u8", 3), ("tokens", ">i4", 2), ("characters", ">i4", 2)])
 
 
+class _Group(SpanGroup):
+    """A group that remembers each span's start, end and label, until a span is replaced."""
+
+    known_edges: tuple[list[int], list[int], int] | None = None
+
+    def __setitem__(self, index: int, span: Span) -> None:
+        self.known_edges = None
+        super().__setitem__(index, span)
+
+    def __delitem__(self, index: int) -> None:
+        self.known_edges = None
+        super().__delitem__(index)
+
+
+def edges_of(group: SpanGroup) -> Iterable[tuple[int, int, int]]:
+    """Give each span's start, end and label, if possible without making the Spans."""
+    known = getattr(group, "known_edges", None)
+    if known and len(known[0]) == len(group):
+        return zip(known[0], known[1], repeat(known[2]))
+    return map(attrgetter("start", "end", "label"), group)
+
+
 def _stamp(doc: Doc) -> dict[str, int]:
     return {"length": len(doc), "tokenization": zlib.crc32(doc.to_array(attrs.IDX))}
 
 
 def store(doc: Doc, key: str, spans: list[Span], **extra: Any) -> None:
     """Write a stamped span group."""
-    doc.spans[key] = SpanGroup(doc, name=key, attrs=extra | _stamp(doc), spans=spans)
+    doc.spans[key] = _Group(doc, name=key, attrs=extra | _stamp(doc), spans=spans)
 
 
 def store_ranges(
@@ -54,10 +77,13 @@ def store_ranges(
     firsts = words.token_indices[starts].tolist()
     lasts = (words.token_indices[ends - 1] + 1).tolist()
     for doc, own in words.by_doc(starts):
-        names: Iterable[Any] = (
-            repeat(doc.vocab.strings.add(labels)) if isinstance(labels, str) else labels[own]
-        )
-        store(doc, key, list(map(Span, repeat(doc), firsts[own], lasts[own], names)))
+        edges = firsts[own], lasts[own]
+        if isinstance(labels, str):
+            label = doc.vocab.strings.add(labels)
+            store(doc, key, list(map(Span, repeat(doc), *edges, repeat(label))))
+            doc.spans[key].known_edges = (*edges, label)
+        else:
+            store(doc, key, list(map(Span, repeat(doc), *edges, labels[own])))
 
 
 def stored(doc: Doc, key: str) -> SpanGroup | None:
