@@ -20,6 +20,10 @@ from spacy_colloc.chunking.brackets import ENCODINGS, decode, shortest_pairs
 from spacy_colloc.training.treebanks import conll2000
 
 TAGS = ("O", "I", "B")
+TRAINING = (
+    "The bundled network has width 96 and trains for 30,000 steps. The other widths train for "
+    "10,000, and the five networks for 3,000."
+)
 
 
 def word_features(words: list[str]) -> list[list[str]]:
@@ -148,7 +152,7 @@ def main(archives: Path, work: Path, metrics: Path, pipelines: list[str]) -> Non
         "features. NLTK is its perceptron tagger and a bigram chunker. Both train on sections "
         f"15-18 alone. {timing.PEER} follows another convention, which costs it some of its F."
     )
-    sections = ["# Chunkers compared", method, "![Accuracy against speed](chunkers.png)"]
+    sections = ["# Chunkers compared", method, TRAINING, "![Accuracy against speed](chunkers.png)"]
     publish(
         metrics, "chunkers", [*sections, table(["", *columns, "Tokens/s", "Times the peer"], rows)]
     )
