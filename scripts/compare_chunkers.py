@@ -1,7 +1,9 @@
 """Plot accuracy against speed, for trained chunkers of ours and for the peers."""
 
 import random
+from collections.abc import Container
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +22,7 @@ from spacy_colloc.chunking.brackets import ENCODINGS, decode, shortest_pairs
 from spacy_colloc.training.treebanks import conll2000
 
 TAGS = ("O", "I", "B")
+LABEL_OFFSETS = [(0, 18), (12, -22), (-25, 14), (-22, -38)]  # Our sizes lie close together.
 TRAINING = (
     "The bundled network has width 96 and trains for 30,000 steps. The other widths train for "
     "10,000, and the five networks for 3,000."
@@ -102,6 +105,31 @@ def time_peer(texts: list[str], peer: str):
     return lambda: [list(doc.spans["basenp"]) for doc in nlp.pipe(texts)]
 
 
+def plot(points: dict[str, tuple[float, float]], ours: Container[str], metrics: Path) -> None:
+    picture = Figure(figsize=(7.5, 4), layout="constrained")
+    axes = picture.subplots()
+    for (name, point), offset in zip(points.items(), cycle(LABEL_OFFSETS)):
+        colour = "tab:blue" if name in ours else "tab:gray"
+        axes.scatter(*point, color=colour)
+        axes.annotate(
+            name,
+            point,
+            offset,
+            textcoords="offset points",
+            ha="center",
+            color=colour,
+            arrowprops={"arrowstyle": "-", "color": colour, "linewidth": 0.5},
+        )
+    axes.set(
+        xscale="log",
+        xlabel="Tokens a second from raw text, one thread",
+        ylabel="NP F, CoNLL-2000 section 20",
+    )
+    axes.margins(0.12)
+    axes.grid(alpha=0.25)
+    picture.savefig(metrics / "chunkers.png", dpi=100)
+
+
 def main(archives: Path, work: Path, metrics: Path, pipelines: list[str]) -> None:
     """Each of the pipelines is NAME=FOLDER."""
     ours = dict(each.split("=") for each in pipelines)
@@ -118,27 +146,7 @@ def main(archives: Path, work: Path, metrics: Path, pipelines: list[str]) -> Non
     }
     scores |= {name: conll_scores(peer_pipeline(name), archives) for name in [*PEERS, timing.PEER]}
 
-    picture = Figure(figsize=(7.5, 4), layout="constrained")
-    axes = picture.subplots()
-    for number, (name, own) in enumerate(scores.items()):
-        point, colour = (rates[name], own["F"]), "tab:blue" if name in ours else "tab:gray"
-        axes.scatter(*point, color=colour)
-        axes.annotate(
-            name,
-            point,
-            (0, 7 if number % 2 == 0 else -14),
-            textcoords="offset points",
-            ha="center",
-            color=colour,
-        )
-    axes.set(
-        xscale="log",
-        xlabel="Tokens a second from raw text, one thread",
-        ylabel="NP F, CoNLL-2000 section 20",
-    )
-    axes.margins(0.1)
-    axes.grid(alpha=0.25)
-    picture.savefig(metrics / "chunkers.png", dpi=100)
+    plot({name: (rates[name], own["F"]) for name, own in scores.items()}, ours, metrics)
 
     columns = [*ENCODINGS, "Vote", "F"]
     rows = [
