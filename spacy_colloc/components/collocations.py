@@ -10,7 +10,6 @@ from spacy.tokens import Doc, Span
 
 from ..collocations.features import FeatureSet, Settings
 from ..collocations.properties import Occurrences
-from ..collocations.table import sentence_table
 from ..encoder.stored import COLLOCATION_FEATURES, COLLOCATIONS, EVENT_CLASSES, store, store_ranges
 from ..encoder.words import Words, batches
 from ..events.clues import Clues
@@ -38,7 +37,7 @@ def select_collocations(
     """Select words from all the batches at once."""
     parts, offset = [], 0
     for clues, _ in labelled:
-        found = settings.compiled.find(sentence_table(clues.analysis))
+        found = clues.occurrences(settings)
         parts.append(found._replace(units=found.units + offset))
         offset += clues.sentence_count
     occurrences = Occurrences(*map(np.concatenate, zip(*parts, strict=True)))
@@ -107,7 +106,7 @@ class CollocationFeatures(CollocationsHolder, WordsPipe):
 
     def annotate(self, words: Words, reserved: set[str]) -> None:
         analysis, collocations = Analysis(words, self.analyzer), self.collocations
-        occurrences = collocations.settings.compiled.find(sentence_table(analysis))
+        occurrences = Clues(analysis).occurrences(collocations.settings)
         write_analysis(analysis, reserved)
 
         bounds = analysis.sentence_bounds

@@ -154,6 +154,10 @@ class Words:
         before = self.text(word - 1)[-1] if glued[0] else " "
         return before, self.text(word + 1)[0] if glued[1:] == [True] else " "
 
+    def gaps(self) -> list[str]:
+        """Return "" for each word that the next one touches, and " " for any other."""
+        return np.where(appended(self.spacing, SPACE)[1:] == GLUED, "", " ").tolist()
+
     def texts(self) -> list[str]:
         """Return the text of each word. This is Python work for each word."""
         return list(map(self.string, self.orths.tolist()))

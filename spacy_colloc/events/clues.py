@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array, Bools, Ints, following, mark, previous
-from ..collocations.features import FeatureSet
+from ..collocations.features import FeatureSet, Settings
 from ..collocations.properties import Occurrences
 from ..collocations.table import sentence_table
 from ..encoder.upper import Evidence
@@ -30,9 +30,9 @@ class Clues:
         """The batch's quotations."""
         return Quotations(self.analysis)
 
-    def occurrences(self, collocations: FeatureSet) -> Occurrences:
+    def occurrences(self, settings: Settings) -> Occurrences:
         """Find the potential collocation words."""
-        return collocations.settings.compiled.find(sentence_table(self.analysis))
+        return settings.compiled.find(sentence_table(self.analysis))
 
     @cached_property
     def links(self) -> dict[str, Ints]:
@@ -110,7 +110,7 @@ class Clues:
 
     def collocation_flags(self, collocations: FeatureSet) -> list[Bools]:
         """Mark the collocation words of each class."""
-        found, ranks = collocations.selected(self.occurrences(collocations))
+        found, ranks = collocations.selected(self.occurrences(collocations.settings))
         flags = np.zeros((len(collocations.labels), len(self.analysis.words)), dtype=bool)
         flags[collocations.classes[ranks], found.places] = True
         return list(flags)

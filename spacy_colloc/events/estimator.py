@@ -21,7 +21,7 @@ _CALIBRATION_FOLDS = 5
 
 def feature_matrix(clues: Clues, collocations: FeatureSet) -> Array:
     """Give each sentence its collocation features, the seven others, and its quotation state."""
-    codes = collocations.codes(clues.occurrences(collocations), clues.sentence_count)
+    codes = collocations.codes(clues.occurrences(collocations.settings), clues.sentence_count)
     return np.column_stack([codes, *clues.other_features().values(), clues.quotation_state()])
 
 
@@ -55,7 +55,7 @@ class EstimatorCategorizer(EventModel):
         probabilities = np.zeros((clues.sentence_count, len(collocations.labels)))
         features = feature_matrix(clues, collocations)
         probabilities[:, self.fitted.classes_] = self.fitted.predict_proba(features)
-        found, ranks = collocations.selected(clues.occurrences(collocations))
+        found, ranks = collocations.selected(clues.occurrences(collocations.settings))
         agreeing = (
             collocations.classes[ranks] == probabilities.argmax(axis=1)[found.units]
         ).nonzero()[0]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Ints, cover, mark, sum_within, upcoming
+from ..arrays import Bools, Ints, bounds_of, cover, mark, sum_within, upcoming
 from ..encoder.words import LINE, Words
 from ..syntax.analysis import Analysis
 from ..syntax.tags import FINITE_VERBS, PUNCTUATION
@@ -149,7 +149,7 @@ class _Paragraph:
 
 def _pair(words: Words, marks: list[Mark], line_starts: Bools) -> list[_Quotation]:
     """Pair the marks of a batch. `line_starts` marks the lines that may be paragraphs."""
-    bounds = np.append(words.paragraph_starts, True).nonzero()[0]
+    bounds = bounds_of(words.paragraph_starts)
     line_ends = np.append(upcoming(line_starts)[1:], len(words))
     numbers = iter(bounds.searchsorted([each.start for each in marks], "right").tolist())
     by_paragraph = [(n, list(own)) for n, own in groupby(marks, lambda _: next(numbers))]

@@ -11,7 +11,7 @@ from spacy import attrs
 
 from ..arrays import Array, softmax
 from ..encoder.heads import Heads, one_hot
-from ..encoder.words import GLUED, Words
+from ..encoder.words import Words
 from ..events.gold import gold_events
 from ..events.profile import EVENT_LABELS, FACTUAL_CLASS
 from ..events.quotations import Quotations
@@ -45,10 +45,7 @@ def sentences_of(article: Article, nlp: spacy.Language, analyzer: Analyzer) -> I
         return
     analysis = Analysis(words, analyzer)
     quotations, gold = Quotations(analysis), gold_events(analysis, LABELS)
-    texts, gaps = (
-        words.texts(),
-        np.where(np.append(words.spacing[1:], 1) == GLUED, "", " ").tolist(),
-    )
+    texts, gaps = words.texts(), words.gaps()
     offsets = doc.to_array([attrs.IDX, attrs.LENGTH]).reshape(-1, 2)[words.positions]
     offsets = offsets.astype(np.int64).cumsum(axis=1)
     opens, closes = set(quotations.starts.tolist()), analysis.tagged("''")

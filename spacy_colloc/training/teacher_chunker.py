@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from ..arrays import bounds_of
 from ..chunking.brackets import Brackets, tag_probabilities, vote
 from ..chunking.model import ChunkModel
-from ..encoder.words import GLUED, Words
+from ..encoder.words import Words
 from ..weights.format import State
 from .passages import new_passage
 
@@ -48,7 +48,7 @@ class TeacherChunker(ChunkModel):
     def brackets(self, words: Words) -> Brackets:
         from .syntax_teacher import memberships_of
 
-        gaps = np.where(np.append(words.spacing, 1)[1:] == GLUED, "", " ").tolist()
+        gaps = words.gaps()
         text = new_passage(words.texts(), gaps)
         windows = [
             (
