@@ -6,6 +6,7 @@ than the work itself on a short one.
 """
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ Hashes = NDArray[np.uint64]
 Floats = NDArray[np.float32]
 Bytes = NDArray[np.uint8]
 Array = NDArray[Any]
+
+_MOST_COMPARED = 16  # Values that `among` compares one by one.
 
 
 def appended(values: Array, last: Any) -> Array:
@@ -59,14 +62,19 @@ def following(values: Array, first: Bools) -> Array:
     return appended(values * ~first, 0)[1:]
 
 
+def running_count(marked: Bools) -> Ints:
+    """Count the marked items up to each, itself included."""
+    return np.add.accumulate(marked.astype(np.int64))
+
+
 def latest(marked: Bools) -> Ints:
     """Give each item the index of the last marked item up to it, or -1."""
-    return np.maximum.accumulate(np.arange(1, len(marked) + 1) * marked) - 1
+    return prepended(-1, marked.nonzero()[0])[running_count(marked)]
 
 
 def upcoming(marked: Bools) -> Ints:
     """Give each item the index of the first marked item from it on, or the total length."""
-    return len(marked) - 1 - latest(marked[::-1])[::-1]
+    return bounds_of(marked)[running_count(marked) - marked]
 
 
 def mark(indices: Ints, length: int) -> Bools:
@@ -85,7 +93,7 @@ def cover(starts: Ints, ends: Ints, length: int) -> Bools:
 def spread(starts: Ints, ends: Ints) -> Ints:
     """List the members of the half-open ranges, in order."""
     lengths = ends - starts
-    shifts = (ends - lengths.cumsum()).repeat(lengths)
+    shifts = (ends - np.add.accumulate(lengths)).repeat(lengths)
     return np.arange(len(shifts)) + shifts
 
 
@@ -108,6 +116,19 @@ def softmax(scores: Array) -> Floats:
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
+@lru_cache(maxsize=256)
+def hashes_of(*strings: str) -> Hashes:
+    """Hash strings as spaCy does."""
+    return np.array(list(map(get_string_id, strings)), dtype=np.uint64)
+
+
+def among(values: Array, wanted: Array) -> Bools:
+    """Return `np.isin`, which on short arrays takes ten times as long."""
+    if len(wanted) > _MOST_COMPARED:
+        return np.isin(values, wanted)
+    return np.logical_or.reduce(wanted[:, None] == values)
+
+
 class Lookup:
     """A small table from hashes to numbers, applied to many hashes at once. The default is 0."""
 
@@ -119,8 +140,7 @@ class Lookup:
     @classmethod
     def of_strings(cls, table: Mapping[str, int]) -> "Lookup":
         """Make the table from strings, hashed as spaCy hashes them."""
-        keys = np.array(list(map(get_string_id, table)), dtype=np.uint64)
-        return cls(keys, np.array(list(table.values()), dtype=np.int64))
+        return cls(hashes_of(*table), np.array(list(table.values()), dtype=np.int64))
 
     def __call__(self, keys: Hashes) -> Ints:
         places = self._keys.searchsorted(keys)

@@ -12,8 +12,9 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 import spacy_colloc
+from spacy_colloc.components import handover
 from spacy_colloc.encoder.network import Network
-from spacy_colloc.encoder.shared import Encoder, bundled_encoder
+from spacy_colloc.encoder.shared import bundled_encoder
 
 
 def through_docbin(doc, vocab):
@@ -105,7 +106,7 @@ def test_the_encoder_runs_once_and_its_pass_is_not_kept(nlp, monkeypatch):
     gc.collect()
     docs = [nlp(ARTICLE), *nlp.pipe([EXAMPLE, ARTICLE])]
     assert runs.count(bundled_encoder().network) == 2
-    assert not any(doc in Encoder._handed_over or doc.user_data or doc.tensor.size for doc in docs)
+    assert not any(doc in handover._waiting or doc.user_data or doc.tensor.size for doc in docs)
 
 
 def test_memory_zones(nlp):

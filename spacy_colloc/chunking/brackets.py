@@ -15,6 +15,7 @@ from ..arrays import (
     Bools,
     Floats,
     Ints,
+    appended,
     cover,
     following,
     last_of,
@@ -35,8 +36,8 @@ PREDICTORS = {
     "O": (".", "["),
     "C": (".", "]"),
 }
-_SIZES = np.array([[len(tags)] for tags in PREDICTORS.values()], dtype=np.int16)
-_PLACE_VALUES = (_SIZES.cumprod(axis=0) // _SIZES).astype(np.int16)
+_SIZES = np.array([len(tags) for tags in PREDICTORS.values()], dtype=np.int16)
+_PLACE_VALUES = (_SIZES.cumprod() // _SIZES).astype(np.int16)
 _CODES = int(_SIZES.prod())
 
 
@@ -45,6 +46,10 @@ class Phrases(NamedTuple):
 
     starts: Ints
     ends: Ints
+
+    def would_split(self, words: Ints) -> Bools:
+        """Say of each word whether a cut before it falls inside a phrase."""
+        return self.starts.searchsorted(words) > self.ends.searchsorted(words, "right")
 
 
 class Brackets(NamedTuple):
@@ -106,20 +111,22 @@ def vote(tags: Array | Sequence[Array], first: Bools) -> Brackets:
 
     The brackets between two words depend on their tags alone, so they are looked up.
     """
-    codes = (_PLACE_VALUES * np.asarray(tags)).sum(axis=0, dtype=np.int32)
-    opens, closes = _votes_between()
-    after = following(codes, first)
-    return Brackets(opens[previous(codes, first) * _CODES + codes], closes[codes * _CODES + after])
+    codes = np.zeros(len(first) + 2, dtype=np.int64)
+    np.matmul(_PLACE_VALUES, tags, out=codes[1:-1])
+    votes = _votes_between()[appended(first, True).view(np.int8), codes[:-1], codes[1:]]
+    return Brackets(votes[:-1] >= 2, (votes[1:] & 1).view(bool))
 
 
 @cache
-def _votes_between() -> tuple[Bools, Bools]:
-    """For each pair of neighbours: whether the second opens a phrase, and the first closes one."""
+def _votes_between() -> Array:
+    """For neighbours in one sequence, then in two: 1 if the first closes, 2 if the second opens."""
     codes = np.indices((_CODES, _CODES), dtype=np.int16).reshape(2, -1).T.ravel()
-    tags = dict(zip(PREDICTORS, (codes // _PLACE_VALUES % _SIZES).astype(np.int8), strict=True))
+    digits = codes // _PLACE_VALUES[:, None] % _SIZES[:, None]
+    tags = dict(zip(PREDICTORS, digits.astype(np.int8), strict=True))
     first = np.arange(len(codes)) % 2 == 0
-    opens, closes = majority([decode(encoding, tags, first) for encoding in ENCODINGS])
-    return opens[1::2].copy(), closes[::2].copy()
+    voted = majority([decode(encoding, tags, first) for encoding in ENCODINGS])
+    opens, closes = (side.view(np.int8).reshape(_CODES, _CODES, 2) for side in voted)
+    return np.array([closes[..., 0] + 2 * opens[..., 1], closes[:, :1, 0] + 2 * opens[:1, :, 1]])
 
 
 def shortest_pairs(brackets: Brackets, first: Bools) -> Phrases:

@@ -1,21 +1,19 @@
 """What holds for every chunk whatever the model: its bounds, paired marks and possessives."""
 
 import re
+from bisect import bisect_right
 from typing import Literal
 
 import numpy as np
 
-from ..arrays import Bools, Lookup, mark, spread, sum_within
+from ..arrays import Bools, among, cover, hashes_of, mark, sum_within
 from ..encoder.spelling import PRINTED
 from ..encoder.words import Words
 from .brackets import Phrases
 
 Possessives = Literal["whole", "split"]
 
-_CLITIC, _APOSTROPHE = 1, 2
-_marker_kinds = Lookup.of_strings(
-    dict.fromkeys(["'s", "’s", "'S", "’S"], _CLITIC) | dict.fromkeys("'’", _APOSTROPHE)
-)
+_MARKERS = hashes_of("'s", "’s", "'S", "’S", "'", "’")
 _PARTNERS = {"(": ")", "[": "]", "{": "}", "“": '”"', "„": "“”", "«": "»", "‹": "›", '"': '"”'}
 _PARTNERS |= {"‘": "’'", "'": "'’"}
 _MARK = re.compile(r"""[()\[\]{}“”„«»‹›"]|^[‘’']$|^‘""")
@@ -24,20 +22,20 @@ _MARK = re.compile(r"""[()\[\]{}“”„«»‹›"]|^[‘’']$|^‘""")
 def cut_at(phrases: Phrases, cuts: Bools) -> Phrases:
     """Split the phrases before each marked word."""
     places = cuts.nonzero()[0]
-    inner = places[phrases.starts.searchsorted(places) > phrases.ends.searchsorted(places, "right")]
+    inner = places[phrases.would_split(places)]
     if not len(inner):
         return phrases
-    return Phrases(*(np.sort(np.append(edges, inner)) for edges in phrases))
+    return Phrases(*(np.sort(np.concatenate([edges, inner])) for edges in phrases))
 
 
 def possessive_markers(words: Words) -> Bools:
     """Mark each "'s", and each apostrophe after a word in -s that opens no quotation."""
-    kinds = _marker_kinds(words.orths)
-    markers = kinds == _CLITIC
-    for word in (kinds == _APOSTROPHE).nonzero()[0].tolist():
-        before, after = words.around(word)
-        opens_quotation = before == " " != after
-        markers[word] = word > 0 and words.text(word - 1)[-1] in "sS" and not opens_quotation
+    markers = among(words.orths, _MARKERS)
+    for word in markers.nonzero()[0].tolist():
+        if len(words.text(word)) == 1:
+            before, after = words.around(word)
+            opens_quotation = before == " " != after
+            markers[word] = word > 0 and words.text(word - 1)[-1] in "sS" and not opens_quotation
     return markers
 
 
@@ -54,6 +52,8 @@ def with_possessives(phrases: Phrases, markers: Bools, convention: Possessives) 
         return cut_at(phrases, markers)
     starts, ends = phrases
     joins = (markers[starts[1:]] & (starts[1:] == ends[:-1])).nonzero()[0]
+    if not len(joins):
+        return phrases
     return Phrases(starts[~mark(joins + 1, len(starts))], ends[~mark(joins, len(ends))])
 
 
@@ -62,13 +62,17 @@ def without_half_pairs(phrases: Phrases, words: Words, first: Bools) -> Phrases:
 
     It takes in the other half if that is the next word and is free, or else breaks at the mark.
     """
-    taken = mark(spread(*phrases), len(words))
-    suspects = list(words.with_marks(_MARK, among=taken))
-    if not suspects:
+    marks = words.with_marks(_MARK)
+    if not marks:
         return phrases
-    owners = np.unique(phrases.starts.searchsorted(suspects, "right") - 1)
-    mended, letters = [], words.are_alphabetic
-    for start, end in zip(phrases.starts[owners].tolist(), phrases.ends[owners].tolist()):
+    starts, ends = phrases.starts.tolist(), phrases.ends.tolist()
+    first_marks = {bisect_right(starts, word) - 1: word for word in reversed(marks)}
+    owners = sorted(n for n, word in first_marks.items() if n >= 0 and word < ends[n])
+    if not owners:
+        return phrases
+    suspects = [(starts[number], ends[number]) for number in owners]
+    mended, letters, taken = [], words.are_alphabetic, cover(*phrases, len(words))
+    for start, end in suspects:
         # A single closing mark passes for an apostrophe, so its partner is looked for first.
         opened = start > 0 and not (letters[start - 1] or taken[start - 1] or first[start])
         closed = end < len(words) and not (letters[end] or taken[end] or first[end])
@@ -80,6 +84,8 @@ def without_half_pairs(phrases: Phrases, words: Words, first: Bools) -> Phrases:
                 break
         else:
             mended += _pieces(words, start, end)
+    if mended == suspects:
+        return phrases
     edges = np.array(mended, dtype=np.int64).reshape(-1, 2).T
     return Phrases(
         *(np.sort(np.append(np.delete(old, owners), new)) for old, new in zip(phrases, edges))

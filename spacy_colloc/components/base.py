@@ -10,13 +10,13 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Optimizer
 
-from ..encoder.shared import Encoder
 from ..encoder.stored import MAIN_VERBS
 from ..encoder.words import Words, batches
 from ..syntax.analysis import Analysis, Analyzer
 from ..syntax.attributes import ATTRIBUTES, analysed_columns, write_columns
 from ..syntax.clauses import store_main_clauses
 from ..weights.format import ModelFileError, State, dumps, loads
+from .handover import hand_over, take_over
 
 Scorer = Callable[..., dict[str, Any]]
 GetExamples = Callable[[], Iterable[Example]]
@@ -92,22 +92,25 @@ class WordsPipe(Pipe):
                 yield from docs
 
     def _run(self, docs: Sequence[Doc]) -> None:
-        words, later = Words(docs), self._later_pipes()
-        # Other makers' pipes keep what they find, so what they assign is left to them.
-        others = [name for name, pipe in later if not isinstance(pipe, WordsPipe)]
-        reserved = {each for name in others for each in self.nlp.get_pipe_meta(name).assigns}
+        words, reserved, is_last = Words(docs), set[str](), True
+        take_over(words)
+        for name, pipe in self._later_pipes():
+            if isinstance(pipe, WordsPipe):
+                is_last = False
+            else:  # Other makers' pipes keep what they find, so what they assign is left to them.
+                reserved.update(self.nlp.get_pipe_meta(name).assigns)
         if "token.tag" in reserved:  # Its attribute ruler gives these, and does not declare it.
             reserved.add("token.pos")
         self.annotate(words, reserved)
-        if len(others) < len(later):
-            for encoder in words.passes:
-                encoder.hand_over(words)
-        else:
-            Encoder.drop_handed_over(docs)
+        if not is_last:
+            hand_over(words)
 
-    def _later_pipes(self) -> list[tuple[str, Any]]:
+    def _later_pipes(self) -> Iterator[tuple[str, Any]]:
         pipeline = iter(self.nlp.pipeline)
-        return list(pipeline) if any(pipe is self for _, pipe in pipeline) else []
+        for _, pipe in pipeline:
+            if pipe is self:
+                break
+        return pipeline
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         """Serialize the pipe's models."""

@@ -60,9 +60,9 @@ class EventCategorizer(CollocationsHolder, LearningPipe):
             probabilities, cues = self.model.predict(Clues(analysis), self.collocations)
         write_analysis(analysis, reserved)
         bounds, cues = analysis.sentence_bounds, cues[cues != NO_CUE]
-        best = [labels[number] for number in probabilities.argmax(axis=1).tolist()]
-        store_ranges(words, EVENT_CLASSES, bounds[:-1], bounds[1:], best)
-        store_ranges(words, EVENT_CUES, cues, cues + 1, "cue")
+        best = probabilities.argmax(axis=1)
+        store_ranges(words, EVENT_CLASSES, bounds[:-1], bounds[1:], labels, best)
+        store_ranges(words, EVENT_CUES, cues, cues + 1, ["cue"])
         scores = _tempered(probabilities, self.temperature).tolist()
         for doc, own in words.by_doc(bounds[:-1]):
             doc.spans[EVENT_CLASSES].attrs.update(labels=list(labels), scores=scores[own])

@@ -13,7 +13,7 @@ from ..chunking import conventions
 from ..chunking.brackets import Phrases, shortest_pairs
 from ..chunking.conventions import Possessives
 from ..chunking.model import ChunkModel, has_gold, stored_phrases
-from ..encoder.stored import CHUNKS, edges_of, store_ranges, stored
+from ..encoder.stored import CHUNKS, columns_of, store_ranges, stored
 from ..encoder.words import Words
 from ..syntax.analysis import Analysis, Analyzer
 from ..syntax.attributes import (
@@ -41,7 +41,7 @@ class StoredChunks:
     def __call__(self, doclike: Doc | Span) -> Iterable[tuple[int, int, int]]:
         group = stored(doclike.doc, CHUNKS)
         if group is not None:
-            return edges_of(group)
+            return zip(*columns_of(group))
         if not len(doclike):
             return ()
         if self.replaced is None or not doclike.doc.has_annotation("DEP"):
@@ -119,7 +119,7 @@ class BaseNPChunker(LearningPipe):
         if "token.head" not in reserved:
             columns |= head_column(words, chunks, heads)
         write_columns(words, columns)
-        store_ranges(words, CHUNKS, *chunks, "NP")
+        store_ranges(words, CHUNKS, *chunks, self.labels)
         self._fill_tokenizer_cache(self.nlp, words)
         for doc in words.docs:
             serve_chunks(doc.vocab)

@@ -111,10 +111,10 @@ class CollocationFeatures(CollocationsHolder, WordsPipe):
 
         bounds = analysis.sentence_bounds
         rows = list(map(tuple, collocations.codes(occurrences, len(bounds) - 1).tolist()))
-        described = {row: json.dumps(collocations.describe(row)) for row in set(rows)}
-        store_ranges(
-            words, COLLOCATION_FEATURES, bounds[:-1], bounds[1:], [described[r] for r in rows]
-        )
+        distinct = {row: number for number, row in enumerate(set(rows))}
+        described = [json.dumps(collocations.describe(row)) for row in distinct]
+        numbers = np.array([distinct[row] for row in rows])
+        store_ranges(words, COLLOCATION_FEATURES, bounds[:-1], bounds[1:], described, numbers)
 
         found, ranks = collocations.selected(occurrences)
         order = np.argsort(found.places, kind="stable")

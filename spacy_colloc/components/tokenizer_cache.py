@@ -1,32 +1,59 @@
 """Filling the tokenizer's cache, which changes its speed and never its tokens.
 
-spaCy's tokenizer stops caching at a text's first special case, such as a line break or "n't".
-So in a stream of articles it splits most of even the commonest words anew each time.
+spaCy's tokenizer caches the tokens of each run of characters between spaces, but stops at a text's
+first special case, such as a line break or "n't". So in a stream of articles it splits most of
+even the commonest runs anew each time.
 """
+
+import string
 
 import numpy as np
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 
-from ..encoder.words import Words
+from ..arrays import bounds_of
+from ..encoder.words import GLUED, Words
 
-_LEAST_BATCH = 4000  # Words. Short texts fill the cache by themselves.
-_MOST_WORDS = 30_000
+_LEAST_BATCH = 200  # Words. Shorter texts fill the cache by themselves.
+_CACHE_SIZE = 100_000
+_SLOTS = 1 << 20  # Runs are known by their hash alone. A clash costs a little speed, no more.
+_RUNS_IN_A_TEXT = 50  # A special case that we overlook spoils only the rest of its text.
+_MARKS = string.punctuation + "“”‘’"
 
 
 class CacheFiller:
-    """Shows the tokenizer the words that recur in a batch, in a text with no special case."""
+    """Shows the tokenizer each run that came a second time, in texts with no special case."""
 
     def __init__(self) -> None:
-        self._shown: set[int] = set()
+        self._counts = np.zeros(_SLOTS, dtype=np.int8)
+        self._shown = 0
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return CacheFiller, ()  # A pickled tokenizer loses its cache too.
 
     def __call__(self, nlp: Language, words: Words) -> None:
-        is_useful = len(words) >= _LEAST_BATCH and len(self._shown) < _MOST_WORDS
-        if not is_useful or type(nlp.tokenizer) is not Tokenizer or nlp.vocab.in_memory_zone:
+        tokenizer = nlp.tokenizer
+        if type(tokenizer) is not Tokenizer or self._shown >= _CACHE_SIZE:
             return
-        orths = np.sort(words.orths[words.are_alphabetic])
-        new = set(orths[1:][orths[1:] == orths[:-1]].tolist()) - self._shown
-        self._shown |= new
-        tokenizer, special_cases = nlp.tokenizer, nlp.tokenizer.rules or {}
-        tokenizer.max_cache_size = max(tokenizer.max_cache_size, 2 * _MOST_WORDS)
-        tokenizer(" ".join(text for text in map(words.string, new) if text not in special_cases))
+        tokenizer.max_cache_size = max(tokenizer.max_cache_size, _CACHE_SIZE)
+        if len(words) < _LEAST_BATCH or nlp.vocab.in_memory_zone:
+            return
+        special = tokenizer.rules or {}
+        runs = [
+            run
+            for run in self._recurring(words)
+            if special.keys().isdisjoint([run, bare := run.strip(_MARKS), bare + "."])
+        ]
+        self._shown += len(runs)
+        for start in range(0, len(runs), _RUNS_IN_A_TEXT):
+            tokenizer(" ".join(runs[start : start + _RUNS_IN_A_TEXT]))
+
+    def _recurring(self, words: Words) -> list[str]:
+        bounds = bounds_of(words.spacing != GLUED)
+        slots = np.add.reduceat(words.orths, bounds[:-1]).view(np.int64) & (_SLOTS - 1)
+        rare = (self._counts[slots] < 2).nonzero()[0]
+        slots, firsts, counts = np.unique(slots[rare], return_index=True, return_counts=True)
+        self._counts[slots] = counts = np.minimum(self._counts[slots] + counts, 2)
+        runs = rare[firsts[counts == 2]]
+        ranges = map(range, bounds[runs].tolist(), bounds[runs + 1].tolist())
+        return ["".join(map(words.text, own)) for own in ranges]

@@ -1,8 +1,9 @@
 """The thinc definition of our networks: embeddings, then residual convolutions over links.
 
 A link gives each word one other word to look at, such as its left neighbour or its sentence's
-main verb, or -1 for none. Activations are clipped to a fixed range while training, so a trained
-network runs in 8-bit integers with no calibration and no scaling for each batch.
+main verb. Words count from 1, and 0 is none. Activations are clipped to a fixed range while
+training, so a trained network runs in 8-bit integers with no calibration and no scaling for each
+batch.
 """
 
 from collections.abc import Callable, Sequence
@@ -110,9 +111,9 @@ def _convolve(model: Model, flow: Flow, is_train: bool) -> tuple[Flow, Backprop]
     """Compute x + W relu(linked x); the first layer is W (linked x), and sets the width."""
     inputs, first = flow.vectors, model.attrs["first"]
     count, width = inputs.shape
-    linked = flow.links[model.attrs["links"]].T.ravel() % (count + 1)
+    linked = flow.links[model.attrs["links"]].T.ravel()
     padded = np.zeros((count + 1, width), dtype=np.float32)
-    np.maximum(inputs, -np.inf if first else 0, out=padded[:-1])
+    np.maximum(inputs, -np.inf if first else 0, out=padded[1:])
     change, affine_backprop = _affine(model, padded.take(linked, axis=0).reshape(count, -1))
     outputs = change.clip(-LIMIT, LIMIT)
     if not first:
@@ -122,7 +123,7 @@ def _convolve(model: Model, flow: Flow, is_train: bool) -> tuple[Flow, Backprop]
     def backprop(d_outputs: Floats) -> Floats:
         d_outputs = d_outputs * (np.abs(outputs) < LIMIT)
         d_linked = affine_backprop(d_outputs).reshape(-1, width)
-        d_inputs = _sum_rows(d_linked, linked[:, None], count + 1)[:-1]
+        d_inputs = _sum_rows(d_linked, linked[:, None], count + 1)[1:]
         if not first:
             d_inputs *= inputs > 0
             d_inputs += d_outputs

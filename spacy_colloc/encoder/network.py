@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from thinc.api import Model, Optimizer
 
-from ..arrays import Array, Bools, Bytes, Floats, Ints, bounds_of, lengths_of, prepended
+from ..arrays import Array, Bools, Bytes, Floats, Ints, bounds_of
 from ..weights.format import State
 from .heads import Heads
 from .layers import STEP, ZERO, build_model
@@ -16,6 +16,7 @@ from .runtime import SCORE_STEP, Session
 _BLOCK = 2048  # Words in one run: few enough to stay in the processor's cache.
 _HALO = 64  # Context on each side of a piece of a longer segment.
 _FLAG = 2.0  # The activation of a true flag.
+_BYTES = np.arange(256, dtype=np.uint8)
 
 Loss = Callable[[Floats], tuple[float, Floats]]  # From scores to a loss and its gradient.
 
@@ -26,7 +27,7 @@ class Inputs(NamedTuple):
     Attributes:
         given: Activations for each word, from `flag_columns` or from another network.
         first: Marks the first word of each segment. No word sees another segment.
-        links: For each link that is not an offset, the word that each word looks at.
+        links: For each link that is not an offset, the word that each word looks at, or -1.
     """
 
     given: Sequence[Bytes]
@@ -59,7 +60,7 @@ class Network:
         self.row_count = len(self._table)
         links = [["+0", *layer.split()] for layer in self.layers]
         names = sorted({name for layer in links for name in layer})
-        self._offsets = np.array([[int(name)] for name in names if name[0] in "+-"], np.int32)
+        self._offsets = np.array([[int(name)] for name in names if name[0] in "+-"])
         self._named_links = names[len(self._offsets) :]
         self._link_rows = [[names.index(name) for name in layer] for layer in links]
         self._model: Model | None = None
@@ -134,33 +135,37 @@ class Network:
         if rows.shape[1] == 1:  # Adding 128 to a signed byte flips its top bit.
             return self._table.take(rows[:, 0], axis=0).view(np.uint8) ^ np.uint8(ZERO)
         summed = np.add.reduce(self._table.take(rows.T, axis=0), dtype=np.int16, initial=ZERO)
-        return np.minimum(np.maximum(summed, 0), 255).astype(np.uint8)
+        return _BYTES.take(summed, mode="clip")
 
     def predict(self, embedded: Bytes, inputs: Inputs) -> tuple[Bytes, Bytes]:
         """Return each word's last vector and its scores, both in 8 bits."""
         self._catch_up()
         session = self._session = self._session or Session(self._weights, self._link_rows)
-        parts = []
+        columns, count = (embedded, *inputs.given), len(embedded)
+        if 0 < count <= _BLOCK:
+            return session.run(np.concatenate(columns, axis=1), self._links(inputs, 0, count))
+        vectors, scores = (np.empty((count, len(self._weights[n][1])), np.uint8) for n in (0, -1))
         for low, start, end, high in _blocks(inputs.first):
-            block = np.concatenate([part[low:high] for part in (embedded, *inputs.given)], axis=1)
-            vectors, scores = session.run(block, self._links(inputs, low, high))
-            parts.append((vectors[start - low : end - low], scores[start - low : end - low]))
-        if len(parts) == 1:
-            return parts[0]
-        nothing = tuple(np.empty((0, len(self._weights[n][1])), np.uint8) for n in (0, -1))
-        vectors, scores = map(np.concatenate, zip(nothing, *parts, strict=True))
+            block = np.concatenate([part[low:high] for part in columns], axis=1)
+            outputs = session.run(block, self._links(inputs, low, high))
+            for whole, output in zip((vectors, scores), outputs):
+                whole[start:end] = output[start - low : end - low]
         return vectors, scores
 
     def _links(self, inputs: Inputs, low: int, high: int) -> Array:
-        """Number the links within a block, and cut those that leave their segment."""
-        bounds = bounds_of(prepended(True, inputs.first[low + 1 : high])).astype(np.int32)
-        lengths = lengths_of(bounds)
-        links = np.empty((len(self._offsets) + len(self._named_links), high - low), np.int32)
-        links[: len(self._offsets)] = np.arange(high - low, dtype=np.int32) + self._offsets
-        for row, name in enumerate(self._named_links, len(self._offsets)):
-            links[row] = inputs.links[name][low:high] - low
-        is_outside = (links < bounds[:-1].repeat(lengths)) | (links >= bounds[1:].repeat(lengths))
-        return links | -is_outside.view(np.int8)  # All bits set is -1.
+        """Number the links within a block from 1. One that leaves its segment gets 0."""
+        places = np.arange(1, high - low + 1)
+        links = places + self._offsets
+        if self._named_links:
+            named = np.array([inputs.links[name][low:high] for name in self._named_links])
+            links = np.concatenate([links, named + (1 - low)])
+        segments = np.zeros(len(places) + 2, np.int64)  # No segment holds either end.
+        own = segments[1:-1]
+        own[:] = inputs.first[low:high]
+        own[:1] = 1
+        np.add.accumulate(own, out=own)
+        links *= segments.take(links, mode="clip") == own
+        return links
 
     def _catch_up(self) -> None:
         if self._trained_since_rounding:
@@ -184,9 +189,6 @@ def _blocks(first: Bools) -> Iterator[tuple[int, int, int, int]]:
 
     A long segment is cut by its own length alone, so the cuts do not depend on the batch.
     """
-    if len(first) <= _BLOCK:
-        yield from [(0, 0, len(first), len(first))] * bool(len(first))
-        return
     bounds = bounds_of(first)
     low = 0
     while low < len(first):

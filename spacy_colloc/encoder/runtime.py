@@ -29,13 +29,16 @@ class Session:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # It would keep a plan for every batch length.
+        graph = _Graph(weights, links)
+        self._outputs = graph.outputs
         self._session = onnxruntime.InferenceSession(
-            _Graph(weights, links).serialize(), options, providers=["CPUExecutionProvider"]
+            graph.serialize(), options, providers=["CPUExecutionProvider"]
         )
 
-    def run(self, inputs: Bytes, links: Array) -> list[Bytes]:
+    def run(self, inputs: Bytes, links: Array) -> tuple[Bytes, Bytes]:
         """Return the last layer's vectors and the scores."""
-        return self._session.run(None, {"inputs": inputs, "links": links})
+        vectors, scores = self._session.run(self._outputs, {"inputs": inputs[None], "links": links})
+        return vectors[0], scores[0]
 
 
 class _Graph:
@@ -47,10 +50,13 @@ class _Graph:
         for depth, (layer, rows) in enumerate(zip(weights, links)):
             active = self.node("Clip", vectors, self.zero) if depth else vectors
             if len(rows) > 1:
-                padding = self.constant(np.full((1, len(layer[0]) // len(rows)), ZERO), np.uint8)
+                padding = self.constant(np.full((1, 1, len(layer[0]) // len(rows)), ZERO), np.uint8)
                 linked = self.node("Gather", "links", self.constant(rows, np.int32))
-                padded = self.node("Concat", active, padding, axis=0)
-                active = self.node("Gather", padded, self.node("Transpose", linked))
+                padded = self.node("Concat", padding, active, axis=1)
+                active = self.node("Gather", padded, self.node("Transpose", linked), axis=1)
+                active = self.node(
+                    "Reshape", active, self.constant([1, -1, len(layer[0])], np.int64)
+                )
             change = self.affine(active, *layer, step=STEP)
             if depth:
                 scale = (self.step, self.zero)
@@ -72,14 +78,14 @@ class _Graph:
         return name
 
     def affine(self, inputs: str, W: Floats, b: Floats, *, step: float) -> str:
-        """Multiply as a 1x1 convolution, whose kernel is a fifth faster than the matrix one."""
+        """Multiply as a convolution of one word, whose kernel is a fifth faster than MatMul's."""
         scales = np.maximum(np.abs(W).max(axis=0), 1e-3) / _GREATEST_WEIGHT
-        image = self.node(
+        return self.node(
             "QLinearConv",
-            self.node("Reshape", inputs, self.constant([1, 1, -1, len(W)], np.int64)),
+            inputs,
             self.step,
             self.zero,
-            self.constant(np.rint(W / scales).T[:, :, None, None], np.int8),
+            self.constant(np.rint(W / scales).T[:, :, None], np.int8),
             self.constant(scales, np.float32),
             self.constant(np.zeros(len(b)), np.int8),
             self.constant(step, np.float32),
@@ -88,10 +94,9 @@ class _Graph:
             domain=onnx_file.CONTRIB,
             channels_last=1,
         )
-        return self.node("Reshape", image, self.constant([-1, len(b)], np.int64))
 
     def serialize(self) -> bytes:
-        inputs = {"inputs": np.uint8, "links": np.int32}
+        inputs = {"inputs": np.uint8, "links": np.int64}
         return onnx_file.model(
             self.nodes, self.constants, inputs, dict.fromkeys(self.outputs, np.uint8)
         )

@@ -1,19 +1,18 @@
-"""The encoder that the models share, and the hand-over of its pass from one pipe to the next."""
+"""The encoder that the models share."""
 
 import hashlib
 import threading
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
-from itertools import chain, pairwise, repeat
+from itertools import chain, repeat
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary, WeakValueDictionary
+from weakref import WeakValueDictionary
 
 import numpy as np
-from spacy.tokens import Doc
 from thinc.api import Optimizer
 
-from ..arrays import Array, Bytes, Floats, appended
+from ..arrays import Array, Bytes, Floats
 from ..weights.bundle import read_model
 from ..weights.format import State
 from .heads import Heads
@@ -78,8 +77,6 @@ class Encoder:
     """
 
     _loaded: "WeakValueDictionary[str, Encoder]" = WeakValueDictionary()
-    _handed_over: "WeakKeyDictionary[Doc, dict[Encoder, tuple[bytes, EncoderPass]]]"
-    _handed_over = WeakKeyDictionary()
 
     def __init__(self, features: Sequence[str], network: Network, digest: str = "") -> None:
         self.features, self.network, self._digest = list(features), network, digest
@@ -130,26 +127,11 @@ class Encoder:
 
     def encode(self, words: Words) -> EncoderPass:
         """Run on a batch, unless that was done for this batch or by an earlier pipe."""
-        if self not in words.passes:
-            found = self._take_over(words)
-            if found is None:
-                embedded, word_rows = self._embed(words)
-                found = EncoderPass(*self.network.predict(embedded, _inputs(words)), word_rows)
-            words.passes[self] = found
-        return words.passes[self]
-
-    def hand_over(self, words: Words) -> None:
-        """Keep this batch's pass for the pipes that follow."""
-        whole = self.encode(words)
-        for doc, (start, end) in zip(words.docs, pairwise(words.doc_bounds.tolist()), strict=True):
-            part = EncoderPass(*(array[start:end] for array in whole))
-            self._handed_over.setdefault(doc, {})[self] = (words.fingerprint(start, end), part)
-
-    @classmethod
-    def drop_handed_over(cls, docs: Iterable[Doc]) -> None:
-        """Release the passes of Docs that no other pipe will read."""
-        for doc in docs:
-            cls._handed_over.pop(doc, None)
+        if self not in words.shared:
+            embedded, word_rows = self._embed(words)
+            vectors, scores = self.network.predict(embedded, _inputs(words))
+            words.shared[self] = EncoderPass(vectors, scores, word_rows)
+        return words.shared[self]
 
     def update(self, words: Words, targets: Mapping[str, Floats], drop: float) -> float:
         """Add up the gradient of a batch, and return its loss."""
@@ -164,17 +146,6 @@ class Encoder:
         """Apply the gradients."""
         self.network.finish_update(optimizer)
         self._embedded_types = 0
-
-    def _take_over(self, words: Words) -> EncoderPass | None:
-        parts = []
-        for doc, (start, end) in zip(words.docs, pairwise(words.doc_bounds.tolist()), strict=True):
-            fingerprint, part = self._handed_over.get(doc, {}).get(self, (None, None))
-            if part is None or fingerprint != words.fingerprint(start, end):
-                return None
-            parts.append(part)
-        if len(parts) <= 1:
-            return parts[0] if parts else None
-        return EncoderPass(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _forget_types(self) -> None:
         self._slots = _Numbering()
@@ -231,5 +202,5 @@ def _with_room(array: Array, rows: int) -> Array:
 
 
 def _inputs(words: Words) -> Inputs:
-    kinds = 4 * words.spacing + appended(words.spacing, PARAGRAPH)[1:]
+    kinds = 4 * words.spacing + words.spacing_after
     return Inputs([_SPACING_COLUMNS.take(kinds, axis=0)], words.paragraph_starts, {})

@@ -5,9 +5,8 @@ stay right. So each group is stamped with its tokenization, and is realigned whe
 """
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import repeat
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ import srsly
 from spacy import attrs
 from spacy.tokens import Doc, Span, SpanGroup
 
-from ..arrays import Ints
+from ..arrays import Hashes, Ints
 from .words import Words
 
 CHUNKS = "basenp"
@@ -39,58 +38,82 @@ _GROUPS = (
 _PACKED_SPAN = np.dtype([("strings", ">u8", 3), ("tokens", ">i4", 2), ("characters", ">i4", 2)])
 
 
-class _Group(SpanGroup):
-    """A group that remembers each span's start, end and label, until a span is replaced."""
+Columns = tuple[list[int], list[int], list[int]]  # Each span's start, end and label.
 
-    known_edges: tuple[list[int], list[int], int] | None = None
+
+class _Group(SpanGroup):
+    """A group that remembers its `Columns`, until a span is replaced. Making a Span is slow."""
+
+    columns: Columns | None = None
 
     def __setitem__(self, index: int, span: Span) -> None:
-        self.known_edges = None
+        self.columns = None
         super().__setitem__(index, span)
 
     def __delitem__(self, index: int) -> None:
-        self.known_edges = None
+        self.columns = None
         super().__delitem__(index)
 
 
-def edges_of(group: SpanGroup) -> Iterable[tuple[int, int, int]]:
-    """Give each span's start, end and label, if possible without making the Spans."""
-    known = getattr(group, "known_edges", None)
+def columns_of(group: SpanGroup) -> Columns:
+    """List each span's start, end and label. The lists must not be changed."""
+    known = getattr(group, "columns", None)
     if known and len(known[0]) == len(group):
-        return zip(known[0], known[1], repeat(known[2]))
-    return map(attrgetter("start", "end", "label"), group)
+        return known
+    spans = list(group)
+    return [s.start for s in spans], [s.end for s in spans], [s.label for s in spans]
 
 
-def _stamp(doc: Doc) -> dict[str, int]:
-    return {"length": len(doc), "tokenization": zlib.crc32(doc.to_array(attrs.IDX))}
+def _stamp(offsets: Hashes) -> dict[str, int]:
+    return {"length": len(offsets), "tokenization": zlib.crc32(offsets)}
+
+
+def _offsets_by_doc(words: Words) -> Iterator[Hashes]:
+    bounds = words.token_bounds.tolist()
+    return map(words.tokens[attrs.IDX].__getitem__, map(slice, bounds, bounds[1:]))
 
 
 def store(doc: Doc, key: str, spans: list[Span], **extra: Any) -> None:
     """Write a stamped span group."""
-    doc.spans[key] = _Group(doc, name=key, attrs=extra | _stamp(doc), spans=spans)
+    stamp = _stamp(doc.to_array([attrs.IDX]))
+    doc.spans[key] = _Group(doc, name=key, attrs=extra | stamp, spans=spans)
 
 
 def store_ranges(
-    words: Words, key: str, starts: Ints, ends: Ints, labels: str | Sequence[str]
+    words: Words,
+    key: str,
+    starts: Ints,
+    ends: Ints,
+    names: Sequence[str],
+    numbers: Ints | None = None,
 ) -> None:
-    """Write sorted ranges of words to each Doc of a batch, with one label or a label each."""
+    """Write ranges of words, sorted by Doc. With several names, `numbers` pick the labels."""
     firsts = words.token_indices[starts].tolist()
     lasts = (words.token_indices[ends - 1] + 1).tolist()
-    for doc, own in words.by_doc(starts):
-        edges = firsts[own], lasts[own]
-        if isinstance(labels, str):
-            label = doc.vocab.strings.add(labels)
-            store(doc, key, list(map(Span, repeat(doc), *edges, repeat(label))))
-            doc.spans[key].known_edges = (*edges, label)
-        else:
-            store(doc, key, list(map(Span, repeat(doc), *edges, labels[own])))
+    hashes = words.add_strings(names)
+    labels = hashes * len(firsts) if numbers is None else [hashes[n] for n in numbers.tolist()]
+    for (doc, own), offsets in zip(words.by_doc(starts), _offsets_by_doc(words)):
+        columns = firsts[own], lasts[own], labels[own]
+        spans = list(map(Span, repeat(doc), *columns))
+        group = doc.spans[key] = _Group(doc, name=key, attrs=_stamp(offsets), spans=spans)
+        group.columns = columns
 
 
-def stored(doc: Doc, key: str) -> SpanGroup | None:
+def stored_in(words: Words, key: str) -> list[SpanGroup | None]:
+    """Return `stored` for each Doc of a batch."""
+    return list(map(stored, words.docs, repeat(key), _offsets_by_doc(words)))
+
+
+def stored(doc: Doc, key: str, offsets: Hashes | None = None) -> SpanGroup | None:
     """Return a group aligned with the Doc's present tokens, or None if it was never written."""
     group = doc.spans.get(key)
-    if group is None or _stamp(doc).items() <= group.attrs.items():
-        return group
+    if group is None:
+        return None
+    stamp = _stamp(doc.to_array([attrs.IDX]) if offsets is None else offsets)
+    return group if stamp.items() <= group.attrs.items() else _realigned(doc, key, group)
+
+
+def _realigned(doc: Doc, key: str, group: SpanGroup) -> SpanGroup:
     packed = b"".join(srsly.msgpack_loads(group.to_bytes())["spans"])
     old = np.frombuffer(packed, dtype=_PACKED_SPAN)
     token_starts, lengths = doc.to_array([attrs.IDX, attrs.LENGTH]).astype(np.int64).T

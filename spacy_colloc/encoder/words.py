@@ -1,16 +1,16 @@
 """A batch of Docs as flat arrays over their words: the tokens that are not whitespace."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import accumulate, compress, pairwise
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, compress, filterfalse
 from typing import Any
 
 import numpy as np
 from spacy import attrs
 from spacy.tokens import Doc, Span
 
-from ..arrays import Array, Bools, Hashes, Ints, appended, lengths_of, mark, prepended
+from ..arrays import Array, Bools, Hashes, Ints, appended, lengths_of, mark
+from ..lazy import lazy
 from .spelling import PRINTED
 
 # What stands between a word and the one before it. A Doc's first word starts a paragraph.
@@ -18,8 +18,9 @@ GLUED, SPACE, LINE, PARAGRAPH = range(4)
 
 _ATTRIBUTES = [
     *(attrs.ORTH, attrs.LOWER, attrs.SPACY, attrs.IS_SPACE, attrs.IS_ALPHA),
-    *(attrs.TAG, attrs.POS, attrs.LEMMA, attrs.SENT_START, attrs.HEAD, attrs.DEP),
+    *(attrs.TAG, attrs.POS, attrs.LEMMA, attrs.SENT_START, attrs.HEAD, attrs.DEP, attrs.IDX),
 ]
+_NO_TOKENS = np.zeros((0, len(_ATTRIBUTES)), dtype=np.uint64)
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\x85\u2028]")
 _PARAGRAPH_BREAK = re.compile(r"[\f\u2029]")
 
@@ -42,28 +43,31 @@ class Words:
         token_bounds: Where each Doc starts among all tokens, and then their number.
         doc_bounds: Where each Doc starts among the words, and then their number.
         positions: Each word's place among all tokens.
+        has_whitespace: Whether any token is not a word.
         orths: The hash of each word's text.
         spacing: GLUED, SPACE, LINE or PARAGRAPH before each word.
-        passes: What each encoder made of this batch, by encoder.
+        spacing_after: The same after each word.
+        shared: Results for later pipes, which hold no Doc. A key names all that its result
+            depends on beyond the `fingerprint`.
     """
 
     def __init__(self, docs: Sequence[Doc]) -> None:
         self.docs = docs
         self._stores = [vocab.strings for vocab in {doc.vocab: None for doc in docs}]
         self.token_bounds: Ints = np.array([0, *accumulate(map(len, docs))])
-        table = np.empty((len(_ATTRIBUTES), self.token_bounds[-1]), dtype=np.uint64)
-        for doc, (start, end) in zip(docs, pairwise(self.token_bounds.tolist()), strict=True):
-            table[:, start:end] = doc.to_array(_ATTRIBUTES).T
-        self.tokens: dict[int, Hashes] = dict(zip(_ATTRIBUTES, table, strict=True))
-        self.positions: Ints = (self.tokens[attrs.IS_SPACE] == 0).nonzero()[0]
+        table = np.concatenate([_NO_TOKENS, *[doc.to_array(_ATTRIBUTES) for doc in docs]]).T.copy()
+        self.tokens: dict[int, Hashes] = dict(zip(_ATTRIBUTES, table))
+        self.positions: Ints = np.logical_not(self.tokens[attrs.IS_SPACE]).nonzero()[0]
+        self.has_whitespace = len(self.positions) < table.shape[1]
         self.doc_bounds: Ints = self.positions.searchsorted(self.token_bounds)
         self.orths: Hashes = self.column(attrs.ORTH)
-        spacing = prepended(0, self.column(attrs.SPACY).astype(np.int8))
-        if len(self.positions) < table.shape[1]:
+        spacing = np.zeros(len(self.positions) + 1, dtype=np.int8)
+        spacing[1:] = self.column(attrs.SPACY)
+        if self.has_whitespace:
             self._add_whitespace_tokens(spacing)
         spacing[self.doc_bounds] = PARAGRAPH
-        self.spacing: Array = spacing[:-1]
-        self.passes: dict[Any, Any] = {}
+        self.spacing, self.spacing_after = spacing[:-1], spacing[1:]
+        self.shared: dict[Any, Any] = {}
 
     def _add_whitespace_tokens(self, spacing: Array) -> None:
         spaces = self.tokens[attrs.IS_SPACE].nonzero()[0]
@@ -78,40 +82,46 @@ class Words:
 
     def column(self, attribute: int) -> Hashes:
         """Read one attribute of each word, such as `spacy.attrs.TAG`. Zero means unset."""
-        return self.tokens[attribute][self.positions]
+        values = self.tokens[attribute]
+        return values[self.positions] if self.has_whitespace else values
 
-    @cached_property
+    @lazy
     def are_alphabetic(self) -> Bools:
         """Marks the words that are all letters."""
-        return self.column(attrs.IS_ALPHA) != 0
+        return self.column(attrs.IS_ALPHA).astype(bool)
 
-    @cached_property
+    @lazy
     def doc_starts(self) -> Bools:
         """Marks the first word of each Doc."""
         return mark(self.doc_bounds, len(self) + 1)[:-1]
 
-    @cached_property
+    @lazy
     def paragraph_starts(self) -> Bools:
         """Marks the first word of each Doc, and each word after a blank line."""
         return self.spacing == PARAGRAPH
 
-    @cached_property
+    @lazy
     def given_starts(self) -> Array:
         """The Docs' own sentence boundaries: 1 at a first word, -1 elsewhere, 0 where unset."""
         tokens = self.tokens[attrs.SENT_START].astype(np.int8)
+        if not self.has_whitespace:
+            return tokens
         given = appended(tokens[self.positions], 0)
         # A sentence that opens with whitespace starts at its first word.
         given[self.positions.searchsorted((tokens == 1).nonzero()[0])] = 1
         return given[:-1]
 
-    @cached_property
+    @lazy
     def token_indices(self) -> Ints:
         """Each word's `token.i`."""
+        if len(self.docs) == 1:
+            return self.positions
         return self.positions - self.token_bounds[:-1].repeat(lengths_of(self.doc_bounds))
 
-    def fingerprint(self, start: int, end: int) -> bytes:
-        """Return all that an encoder reads of a range of words."""
-        return self.orths[start:end].tobytes() + self.spacing[start:end].tobytes()
+    @lazy
+    def fingerprint(self) -> bytes:
+        """The words, their spacing and their division into Docs."""
+        return self.orths.tobytes() + self.spacing.tobytes() + self.doc_bounds.tobytes()
 
     def string(self, key: int) -> str:
         """Return the text behind a hash that one of the Docs holds."""
@@ -132,17 +142,23 @@ class Words:
             hashes = list(map(store.add, strings))
         return hashes
 
-    def with_marks(self, marks: re.Pattern[str], among: Bools | bool = True) -> dict[int, str]:
+    def keep_strings(self, hashes: Iterable[int], strings: Mapping[int, str]) -> None:
+        """Like `add_strings`, and faster where the hashes are known and few are new."""
+        distinct = set(hashes)
+        for store in self._stores:
+            for key in filterfalse(store.__contains__, distinct):
+                store.add(strings[key])
+
+    def with_marks(self, marks: re.Pattern[str]) -> dict[int, str]:
         """Map each word in which a pattern of punctuation occurs to its text as printed."""
-        candidates = (~self.are_alphabetic & among).nonzero()[0]
-        if not len(candidates):
-            return {}
-        orths = self.orths[candidates].tolist()
-        texts = {orth: self.string(orth) for orth in set(orths)}
-        printed = ((orth, PRINTED.get(text, text)) for orth, text in texts.items())
-        found = {orth: text for orth, text in printed if marks.search(text)}
+        candidates = (~self.are_alphabetic).nonzero()[0]
+        orths, found = self.orths[candidates].tolist(), {}
+        for orth in set(orths):
+            text = self.string(orth)
+            if marks.search(printed := PRINTED.get(text, text)):
+                found[orth] = printed
         hits = compress(zip(candidates.tolist(), orths), map(found.__contains__, orths))
-        return {word: found[orth] for word, orth in hits}
+        return {word: found[orth] for word, orth in hits} if found else {}
 
     def text(self, word: int) -> str:
         """Return the text of one word."""
@@ -150,13 +166,12 @@ class Words:
 
     def around(self, word: int) -> tuple[str, str]:
         """Return the character on each side of a word. Any whitespace or edge gives a space."""
-        glued = (self.spacing[word : word + 2] == GLUED).tolist()
-        before = self.text(word - 1)[-1] if glued[0] else " "
-        return before, self.text(word + 1)[0] if glued[1:] == [True] else " "
+        before = self.text(word - 1)[-1] if self.spacing.item(word) == GLUED else " "
+        return before, self.text(word + 1)[0] if self.spacing_after.item(word) == GLUED else " "
 
     def gaps(self) -> list[str]:
         """Return "" for each word that the next one touches, and " " for any other."""
-        return np.where(appended(self.spacing, SPACE)[1:] == GLUED, "", " ").tolist()
+        return np.where(self.spacing_after == GLUED, "", " ").tolist()
 
     def texts(self) -> list[str]:
         """Return the text of each word. This is Python work for each word."""
@@ -174,8 +189,8 @@ class Words:
 
     def by_doc(self, starts: Ints) -> Iterator[tuple[Doc, slice]]:
         """Pair each Doc with the slice of the sorted word indices that lies in it."""
-        cuts = pairwise(starts.searchsorted(self.doc_bounds).tolist())
-        return ((doc, slice(*cut)) for doc, cut in zip(self.docs, cuts, strict=True))
+        cuts = starts.searchsorted(self.doc_bounds).tolist()
+        return zip(self.docs, map(slice, cuts, cuts[1:]))
 
 
 def batches(

@@ -1,7 +1,6 @@
 """What tells a sentence's class: collocations, quotation state, the main clause and context."""
 
 from collections.abc import Collection
-from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from ..collocations.features import FeatureSet, Settings
 from ..collocations.properties import Occurrences
 from ..collocations.table import sentence_table
 from ..encoder.upper import Evidence
+from ..lazy import lazy
 from ..syntax.analysis import Analysis
 from ..syntax.tags import PROPER_NOUNS, PUNCTUATION
 from .quotations import Quotations
@@ -25,7 +25,7 @@ class Clues:
         self.analysis = analysis
         self.sentence_count = len(analysis.sentence_bounds) - 1
 
-    @cached_property
+    @lazy
     def quotations(self) -> Quotations:
         """The batch's quotations."""
         return Quotations(self.analysis)
@@ -34,7 +34,7 @@ class Clues:
         """Find the potential collocation words."""
         return settings.compiled.find(sentence_table(self.analysis))
 
-    @cached_property
+    @lazy
     def links(self) -> dict[str, Ints]:
         """The analysis's links, and each word's main verb and subject."""
         verbs, subjects = self.analysis.main_clauses
@@ -49,7 +49,7 @@ class Clues:
         """Read a mask at words, of which -1 means none."""
         return np.append(marked, False)[words]
 
-    @cached_property
+    @lazy
     def quoted_share(self) -> Array:
         """The share of each sentence's words that stand in quotation marks."""
         analysis = self.analysis
@@ -57,7 +57,7 @@ class Clues:
         quoted = analysis.count_in_sentences(worded & self.quotations.inside)
         return quoted / np.maximum(analysis.count_in_sentences(worded), 1)
 
-    @cached_property
+    @lazy
     def according_to(self) -> Bools:
         """Marks the first word of "according to"."""
         spelled = self.analysis.spelled

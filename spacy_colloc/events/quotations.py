@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from ..arrays import Bools, Ints, bounds_of, cover, mark, sum_within, upcoming
 from ..encoder.words import LINE, Words
+from ..lazy import lazy
 from ..syntax.analysis import Analysis
 from ..syntax.tags import FINITE_VERBS, PUNCTUATION
 
@@ -195,7 +195,7 @@ class Quotations:
         self.goes_on: Bools = goes_on
         self.chains: Ints = (~goes_on).cumsum()
 
-    @cached_property
+    @lazy
     def numbers(self) -> Ints:
         """The number of each word's quotation, or -1."""
         return np.where(self.inside, mark(self.starts, len(self.inside)).cumsum() - 1, -1)
@@ -208,17 +208,17 @@ class Quotations:
         """Count each quotation's marked words."""
         return sum_within(marked, self.starts, self.ends)
 
-    @cached_property
+    @lazy
     def sizes(self) -> Ints:
         """The number of words in each, less punctuation."""
         return self.count(~self._analysis.tagged(*PUNCTUATION))
 
-    @cached_property
+    @lazy
     def are_clauses(self) -> Bools:
         """Marks those with a finite verb."""
         return self.count(self._analysis.tagged(*FINITE_VERBS)) > 0
 
-    @cached_property
+    @lazy
     def are_names(self) -> Bools:
         """Marks those capitalized like a title or a nickname, in a text that is not."""
         analysis = self._analysis
@@ -228,7 +228,7 @@ class Quotations:
         has_lower_case = analysis.count_in_sentences(lower & ~small)[sentences] > 0
         return (self.count(lower & ~small) == 0) & has_lower_case
 
-    @cached_property
+    @lazy
     def are_speech(self) -> Bools:
         """Marks those that read as someone's words, not as a title, a name or scare quotes.
 

@@ -1,23 +1,22 @@
 """The analysis of a batch: what its Docs hold already, with the gaps filled by our models."""
 
 from collections.abc import Callable
-from functools import cache, cached_property, lru_cache, reduce
-from operator import or_
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from spacy import attrs
-from spacy.strings import get_string_id
 
 from ..arrays import (
     Array,
     Bools,
     Hashes,
     Ints,
+    among,
     appended,
     bounds_of,
-    cover,
+    hashes_of,
     latest,
     prepended,
     upcoming,
@@ -29,11 +28,12 @@ from ..encoder.network import Network
 from ..encoder.shared import Encoder, EncoderPass, bundled_encoder
 from ..encoder.upper import Evidence
 from ..encoder.words import LINE, Words
+from ..lazy import lazy
 from ..weights.bundle import read_model
 from ..weights.format import State
 from . import clauses
 from .lemmas import LOOKED_UP, Lemmatizer
-from .tags import DASHES, FINITE_VERBS, PROPER_NOUNS, VERBS, penn_numbers, tag_attributes, tag_table
+from .tags import DASHES, FINITE_VERBS, PROPER_NOUNS, VERBS, TagSet, penn_numbers, tag_table
 
 
 class Analyzer(NamedTuple):
@@ -78,9 +78,8 @@ def bundled_analyzer(with_clauses: bool) -> Analyzer:
 
 
 @lru_cache(maxsize=8)
-def _tag_set(heads: Heads) -> tuple[Array, Hashes, Hashes]:
-    labels = heads.labels["tag"]
-    return np.array([label.rpartition("|")[0] for label in labels], object), *tag_attributes(labels)
+def _tag_set(heads: Heads) -> TagSet:
+    return TagSet(heads.labels["tag"])
 
 
 def _filled(given: Hashes, predict: Callable[[], Hashes]) -> Hashes:
@@ -102,33 +101,42 @@ class Analysis:
         """The encoder's pass."""
         return self.analyzer.encoder.encode(self.words)
 
-    @cached_property
+    @lazy
     def lowers(self) -> Hashes:
         """The hash of each word in lower case."""
         return self.words.column(attrs.LOWER)
 
-    @cached_property
-    def _predicted_tags(self) -> tuple[Hashes, Hashes]:
-        heads = self.analyzer.encoder.network.heads
-        names, tags, universal_tags = _tag_set(heads)
-        best = heads.best(self.encoded.scores, "tag")
-        self.words.add_strings(names[np.bincount(best).nonzero()[0]].tolist())
-        return tags[best], universal_tags[best]
+    @lazy
+    def _tag_set(self) -> TagSet:
+        return _tag_set(self.analyzer.encoder.network.heads)
 
-    @cached_property
+    @lazy
+    def _best_labels(self) -> Ints:
+        return self.analyzer.encoder.network.heads.best(self.encoded.scores, "tag")
+
+    @lazy
     def tags(self) -> Hashes:
         """The hash of each word's Penn tag."""
-        return _filled(self.words.column(attrs.TAG), lambda: self._predicted_tags[0])
+        return _filled(self.words.column(attrs.TAG), self._predict_tags)
 
-    @cached_property
+    def _predict_tags(self) -> Hashes:
+        tag_set, best = self._tag_set, self._best_labels
+        used = tag_set.tags[np.bincount(best).nonzero()[0]]
+        self.words.keep_strings(used.tolist(), tag_set.strings)
+        return tag_set.tags[best]
+
+    @lazy
     def universal_tags(self) -> Hashes:
         """The value of each word's `token.pos`."""
-        return _filled(self.words.column(attrs.POS), lambda: self._predicted_tags[1])
+        given = self.words.column(attrs.POS)
+        return _filled(given, lambda: self._tag_set.universal_tags[self._best_labels])
 
-    @cached_property
+    @lazy
     def tag_numbers(self) -> Ints:
         """Each word's place in `PENN`."""
-        return penn_numbers(self.tags)
+        if np.count_nonzero(self.words.tokens[attrs.TAG]):
+            return penn_numbers(self.tags)
+        return self._tag_set.numbers[self._best_labels]
 
     def tagged(self, *tags: str) -> Bools:
         """Mark the words that have one of the Penn tags."""
@@ -136,9 +144,9 @@ class Analysis:
 
     def spelled(self, *forms: str) -> Bools:
         """Mark the words that have one of a few lower-case forms."""
-        return reduce(or_, (self.lowers == get_string_id(form) for form in forms))
+        return among(self.lowers, hashes_of(*forms))
 
-    @cached_property
+    @lazy
     def lemmas(self) -> Hashes:
         """The hash of each word's lemma. A proper noun is its own lemma."""
         return _filled(self.words.column(attrs.LEMMA), self._predict_lemmas)
@@ -151,34 +159,33 @@ class Analysis:
         )
         return lemmas
 
-    @cached_property
+    @lazy
     def chunks(self) -> Phrases:
         """The encoder's own base noun phrases. A chunker puts its own here."""
         brackets = voted_brackets([self.analyzer.encoder], self.words)
         return shortest_pairs(brackets, self.words.paragraph_starts)
 
-    @cached_property
+    @lazy
     def sentence_starts(self) -> Bools:
         """Marks each sentence's first word. We start one after a blank line, never in a chunk."""
         given = self.words.given_starts
         if np.count_nonzero(given) == len(given):
             return (given == 1) | self.words.doc_starts
         heads = self.analyzer.encoder.network.heads
-        no, yes = self.encoded.scores[:, heads.columns["start"]].T
-        within_chunk = cover(self.chunks.starts + 1, self.chunks.ends, len(given))
-        predicted = (yes > no) & ~within_chunk
-        # Within a line, a dash ends no sentence: it joins a dateline to its story.
-        for word in (predicted & (self.words.spacing < LINE)).nonzero()[0].tolist():
-            predicted[word] = self.words.text(word - 1) not in DASHES
-        predicted |= self.words.paragraph_starts
-        return np.where(given == 0, predicted, given == 1) | self.words.doc_starts
+        words, (no, yes) = self.words, self.encoded.scores[:, heads.columns["start"]].T
+        starts = words.paragraph_starts.copy()
+        others = (~starts & (yes > no)).nonzero()[0]
+        for word in others[~self.chunks.would_split(others)].tolist() if len(others) else ():
+            # Within a line, a dash ends no sentence: it joins a dateline to its story.
+            starts[word] = words.spacing.item(word) >= LINE or words.text(word - 1) not in DASHES
+        return np.where(given, given > 0, starts) | words.doc_starts
 
-    @cached_property
+    @lazy
     def sentence_bounds(self) -> Ints:
         """Where each sentence starts, and then the number of words."""
         return bounds_of(self.sentence_starts)
 
-    @cached_property
+    @lazy
     def sentence_numbers(self) -> Ints:
         """The number of each word's sentence."""
         return self.sentence_starts.cumsum() - 1
@@ -187,7 +194,7 @@ class Analysis:
         """Count each sentence's marked words."""
         return np.bincount(self.sentence_numbers[marked], minlength=len(self.sentence_bounds) - 1)
 
-    @cached_property
+    @lazy
     def links(self) -> dict[str, Ints]:
         """For each word: its sentence's ends, and the verb and the clause mark to each side."""
         links = {
@@ -210,12 +217,12 @@ class Analysis:
         flags = [finite, before > 0, before > 1, after > 0, after > 1, self.sentence_starts]
         return Evidence(self.encoded, flags, self.sentence_starts, self.links)
 
-    @cached_property
+    @lazy
     def given_roles(self) -> Array:
         """Each word's role by what its Doc holds, or -1."""
         return clauses.given_roles(self.words)
 
-    @cached_property
+    @lazy
     def main_clauses(self) -> clauses.MainClauses:
         """The main verb and the subject of each sentence."""
         roles = self.given_roles

@@ -42,13 +42,14 @@ def analysed_columns(analysis: Analysis, names: Iterable[str]) -> dict[int, Hash
 def _filled_in(analysis: Analysis, attribute: int, old: Hashes) -> Hashes:
     words = analysis.words
     if attribute == attrs.SENT_START:
-        # Whitespace ends the sentence before it, or opens the Doc's first.
-        is_new = analysis.sentence_starts & ~words.doc_starts & (words.given_starts == 0)
-        starts = mark(words.positions[is_new], len(old) + 1)
-        starts[words.token_bounds] = True
-        return np.where(old, old, _SENT_START_VALUES.take(starts[:-1]))
+        starts = analysis.sentence_starts
+        if words.has_whitespace:  # It ends the sentence before it, or opens the Doc's first.
+            is_new = starts & ~words.doc_starts & (words.given_starts == 0)
+            firsts = np.concatenate([words.positions[is_new], words.token_bounds])
+            starts = mark(firsts, len(old) + 1)[:-1]
+        return np.where(old, old, _SENT_START_VALUES.take(starts))
     name, of_whitespace = _WORD_ATTRIBUTES[attribute]
-    if len(words) == len(old):
+    if not words.has_whitespace:
         return getattr(analysis, name)
     filler = words.add_strings([of_whitespace])[0] if of_whitespace else words.tokens[attrs.ORTH]
     values = np.where(old, old, np.asarray(filler, dtype=np.uint64))
@@ -76,17 +77,21 @@ def chunk_heads(analysis: Analysis, chunks: Phrases) -> Ints:
     count = len(analysis.words)
     ranked = np.arange(count + 1)
     ranked[:-1] += _head_ranks()[analysis.tag_numbers] * count
-    edges = np.array(chunks).T.ravel()
+    edges = np.empty(2 * len(chunks.starts), dtype=np.int64)
+    edges[::2], edges[1::2] = chunks
     return np.maximum.reduceat(ranked, edges)[::2] % count if count else edges
 
 
 def head_column(words: Words, chunks: Phrases, heads: Ints) -> dict[int, Hashes]:
     """Attach each chunk's tokens to its head, which makes `chunk.root` right without a parse."""
-    starts, ends = words.positions[chunks.starts], words.positions[chunks.ends - 1] + 1
+    starts, ends = chunks
+    if words.has_whitespace:
+        starts, heads = words.positions[starts], words.positions[heads]
+        ends = words.positions[ends - 1] + 1
     old = words.tokens[attrs.HEAD]
     offsets = np.zeros(len(old), dtype=np.int64)
     inside = spread(starts, ends)
-    offsets[inside] = words.positions[heads].repeat(ends - starts) - inside
+    offsets[inside] = heads.repeat(ends - starts) - inside
     if not np.count_nonzero(words.tokens[attrs.DEP]):
         return {attrs.HEAD: offsets.view(np.uint64)}
     is_parsed = np.array([doc.has_annotation("DEP") for doc in words.docs])

@@ -1,6 +1,6 @@
 """The main verb of each sentence, and the head of its subject."""
 
-from itertools import chain
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -8,15 +8,15 @@ from spacy import attrs
 from spacy.strings import get_string_id
 from spacy.symbols import AUX, VERB
 
-from ..arrays import Array, Bytes, Ints, Lookup, argmax_within
+from ..arrays import Array, Bytes, Ints, Lookup, argmax_within, lengths_of
 from ..encoder.heads import Heads
 from ..encoder.network import as_scores
-from ..encoder.stored import MAIN_VERBS, store_ranges, stored
+from ..encoder.stored import MAIN_VERBS, columns_of, store_ranges, stored_in
 from ..encoder.words import Words
 
 ROLES = ("", "verb", "subject")
 MAIN_VERB, SUBJECT = 1, 2
-_VERB_LABEL = get_string_id(ROLES[MAIN_VERB])
+_ROLE_OF_LABEL = {get_string_id(ROLES[MAIN_VERB]): MAIN_VERB}
 HEADS = Heads({"role": ROLES})
 _LEAST_MASS = 0.3  # With less probability in the whole sentence, no word has the role.
 _RELATIONS = {"ROOT": 1, "root": 1, "cop": 2, "nsubj": 3, "nsubjpass": 3, "nsubj:pass": 3}
@@ -32,19 +32,20 @@ class MainClauses(NamedTuple):
 
 def given_roles(words: Words) -> Array:
     """Read each word's role from stored spans or else from a parse. It is -1 with neither."""
-    groups = [stored(doc, MAIN_VERBS) for doc in words.docs]
-    has_group = np.array([group is not None for group in groups], dtype=bool)
-    roles = np.where(has_group, 0, -1).repeat(np.diff(words.doc_bounds))
-    if not has_group.all() and words.tokens[attrs.DEP].any():
+    groups = stored_in(words, MAIN_VERBS)
+    missing = [group is None for group in groups]
+    roles = np.negative(missing, dtype=np.int64).repeat(lengths_of(words.doc_bounds))
+    if any(missing) and np.count_nonzero(words.tokens[attrs.DEP]):
         roles = np.where(roles < 0, _parsed_roles(words), roles)
-    marked = [
-        (offset + span.start, MAIN_VERB if span.label == _VERB_LABEL else SUBJECT)
-        for offset, group in zip(words.token_bounds.tolist(), groups)
-        if group is not None
-        for span in group
-    ]
-    tokens, given = np.fromiter(chain.from_iterable(marked), np.int64).reshape(-1, 2).T
-    roles[words.positions.searchsorted(tokens)] = given
+    tokens: list[int] = []
+    given: list[int] = []
+    for offset, group in zip(words.token_bounds.tolist(), groups):
+        if group is not None:
+            starts, _, labels = columns_of(group)
+            tokens += map(offset.__add__, starts)
+            given += map(_ROLE_OF_LABEL.get, labels, repeat(SUBJECT))
+    if tokens:
+        roles[words.positions.searchsorted(tokens)] = given
     return roles
 
 
@@ -65,16 +66,16 @@ def best_roles(outputs: Bytes, sentence_bounds: Ints) -> Array:
     """Give each role to at most one word of each sentence."""
     roles = np.zeros(len(outputs), dtype=np.int64)
     weights = np.exp(as_scores(np.ascontiguousarray(outputs.T)))
+    chances = weights / np.add.reduce(weights)
+    likely = np.add.reduceat(chances, sentence_bounds[:-1], axis=1) > _LEAST_MASS
     for role in (SUBJECT, MAIN_VERB):
-        chance = weights[role] / weights.sum(axis=0)
-        likely = np.add.reduceat(chance, sentence_bounds[:-1]) > _LEAST_MASS
-        roles[argmax_within(chance, sentence_bounds)[likely]] = role
+        roles[argmax_within(chances[role], sentence_bounds)[likely[role]]] = role
     return roles
 
 
 def main_clauses(roles: Array, sentence_numbers: Ints) -> MainClauses:
     """Find the first word with each role in each sentence."""
-    found = np.full((2, sentence_numbers.max(initial=-1) + 1), -1)
+    found = np.full((2, sentence_numbers.item(-1) + 1 if len(roles) else 0), -1)
     for row, role in enumerate((MAIN_VERB, SUBJECT)):
         holders = (roles == role).nonzero()[0][::-1]
         found[row, sentence_numbers[holders]] = holders
@@ -86,5 +87,4 @@ def store_main_clauses(words: Words, found: MainClauses) -> None:
     roles = np.zeros(len(words) + 1, dtype=np.int8)  # The last item takes the missing ones.
     roles[found.subjects], roles[found.verbs] = SUBJECT, MAIN_VERB
     holders = roles[:-1].nonzero()[0]
-    labels = [ROLES[role] for role in roles[holders].tolist()]
-    store_ranges(words, MAIN_VERBS, holders, holders + 1, labels)
+    store_ranges(words, MAIN_VERBS, holders, holders + 1, ROLES, roles[holders])

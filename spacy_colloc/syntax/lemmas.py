@@ -7,6 +7,7 @@ from operator import not_
 from os.path import commonprefix
 
 import numpy as np
+from spacy.strings import get_string_id
 
 from ..arrays import Array, Hashes, Ints
 from ..encoder.words import Words
@@ -30,7 +31,7 @@ class Lemmatizer:
         self._exceptions: dict[str, str] = state["exceptions"]
         self._edits: dict[str, list[tuple[int, str]]] = state["edits"]
         self._base_forms = {tag: set(forms) for tag, forms in state["base_forms"].items()}
-        self._cache: dict[int, str] = {}
+        self._cache: tuple[dict[int, int], dict[int, str]] = {}, {}
 
     @classmethod
     def learn(
@@ -83,15 +84,20 @@ class Lemmatizer:
 
     def lemmas(self, words: Words, lowers: Hashes, tags: Ints) -> Array:
         """Return the hashes of the lemmas of some words, and add the strings to the vocabs."""
-        cache = self._cache = self._cache if len(self._cache) < _MOST_CACHED else {}
+        if len(self._cache[0]) > _MOST_CACHED:
+            self._cache = {}, {}
+        hashes, strings = self._cache
         keys = (lowers + tags.view(np.uint64)).tolist()
-        lemmas = list(map(cache.get, keys, repeat("")))
+        lemmas = list(map(hashes.get, keys, repeat(0)))
         for place in compress(range(len(keys)), map(not_, lemmas)):
             key, tag = keys[place], tags.item(place)
-            if key not in cache:
-                cache[key] = self.lemma(words.string(key - tag), PENN[tag])
-            lemmas[place] = cache[key]
-        return np.array(words.add_strings(lemmas), dtype=np.uint64)
+            if key not in hashes:
+                lemma = self.lemma(words.string(key - tag), PENN[tag])
+                strings[found := get_string_id(lemma)] = lemma
+                hashes[key] = found
+            lemmas[place] = hashes[key]
+        words.keep_strings(lemmas, strings)
+        return np.array(lemmas, dtype=np.uint64)
 
 
 def _fold(word: str) -> str:

@@ -5,9 +5,8 @@ from functools import cache
 
 import numpy as np
 from spacy.parts_of_speech import IDS as POS_IDS
-from spacy.strings import get_string_id
 
-from ..arrays import Bools, Hashes, Lookup
+from ..arrays import Bools, Lookup, hashes_of
 
 NOUNS = ("NN", "NNS", "NNP", "NNPS")
 PROPER_NOUNS = ("NNP", "NNPS")
@@ -36,10 +35,19 @@ def tag_table(tags: tuple[str, ...]) -> Bools:
     return np.array([tag in tags for tag in PENN])
 
 
-def tag_attributes(labels: Sequence[str]) -> tuple[Hashes, Hashes]:
-    """Return the TAG and POS values of a tagger's labels, which read like "VBZ|AUX"."""
-    pairs = [label.rpartition("|") for label in labels]
-    return (
-        np.array([get_string_id(tag) for tag, _, _ in pairs], dtype=np.uint64),
-        np.array([POS_IDS[pos] for _, _, pos in pairs], dtype=np.uint64),
-    )
+class TagSet:
+    """What each of a tagger's labels stands for. They read like "VBZ|AUX".
+
+    Attributes:
+        tags: The value of `token.tag`.
+        universal_tags: The value of `token.pos`.
+        numbers: The tag's place in `PENN`.
+        strings: The text behind each of `tags`.
+    """
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        names, _, universal = zip(*(label.rpartition("|") for label in labels))
+        self.tags = hashes_of(*names)
+        self.universal_tags = np.array([POS_IDS[name] for name in universal], dtype=np.uint64)
+        self.numbers = penn_numbers(self.tags)
+        self.strings = dict(zip(self.tags.tolist(), names))

@@ -59,7 +59,7 @@ def to_doc(passage: Passage, vocab: Vocab, *, soft: bool = False, tags: bool = T
     words = Words([doc])
     if not soft and (passage["chunk"] != UNKNOWN).all():
         brackets = Brackets(*(passage["chunk"][:, 1:] > 0.5).T)
-        store_ranges(words, CHUNKS, *shortest_pairs(brackets, words.paragraph_starts), "NP")
+        store_ranges(words, CHUNKS, *shortest_pairs(brackets, words.paragraph_starts), ["NP"])
     if (passage["role"] != UNKNOWN).all():
         sentences = ((passage["start"] == 1) | words.doc_starts).cumsum() - 1
         store_main_clauses(words, main_clauses(passage["role"], sentences))
