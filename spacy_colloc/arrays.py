@@ -87,7 +87,7 @@ def mark(indices: Ints, length: int) -> Bools:
 def cover(starts: Ints, ends: Ints, length: int) -> Bools:
     """Return a mask that is true inside any of the half-open ranges."""
     depth = np.bincount(starts, minlength=length + 1) - np.bincount(ends, minlength=length + 1)
-    return depth.cumsum()[:length] > 0
+    return np.add.accumulate(depth[:length]) > 0
 
 
 def spread(starts: Ints, ends: Ints) -> Ints:
@@ -97,9 +97,9 @@ def spread(starts: Ints, ends: Ints) -> Ints:
     return np.arange(len(shifts)) + shifts
 
 
-def sum_within(values: Array, starts: Ints, ends: Ints) -> Array:
-    """Sum the values in each half-open range."""
-    running = prepended(0, values.cumsum())
+def sum_within(values: Bools, starts: Ints, ends: Ints) -> Ints:
+    """Count the marked items in each half-open range."""
+    running = prepended(0, running_count(values))
     return running[ends] - running[starts]
 
 
@@ -112,8 +112,8 @@ def argmax_within(values: Array, bounds: Ints) -> Ints:
 
 def softmax(scores: Array) -> Floats:
     """Turn each row of scores into probabilities."""
-    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return weights / weights.sum(axis=-1, keepdims=True)
+    weights = np.exp(scores - np.maximum.reduce(scores, axis=-1, keepdims=True))
+    return weights / np.add.reduce(weights, axis=-1, keepdims=True)
 
 
 @lru_cache(maxsize=256)

@@ -145,7 +145,8 @@ class FeatureSet:
     def selected(self, occurrences: Occurrences) -> tuple[Occurrences, Ints]:
         """Keep the occurrences of collocation words, and give each word's place in `words`."""
         ranks = self._ranks(selection.keys_of(occurrences.subproperties, occurrences.words)) - 1
-        return occurrences.where(ranks >= 0), ranks[ranks >= 0]
+        kept = (ranks >= 0).nonzero()[0]
+        return occurrences.where(kept), ranks[kept]
 
     def present(self, occurrences: Occurrences) -> tuple[Ints, Ints, Ints]:
         """Return the unit, the feature and the value's number of all that is not absent."""

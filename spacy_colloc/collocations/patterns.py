@@ -1,31 +1,20 @@
-"""Patterns in the notation of spaCy's Matcher, matched against all words at once.
-
-Matching works on sets of positions, one pass for each element, so its time is linear in the
-text whatever the pattern. A word matches if the elements before it can end right before it, and
-the elements after it can start right after it.
-"""
+"""Reading and checking patterns in the notation of spaCy's Matcher."""
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
-import numpy as np
-from spacy.lang.en import English
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.strings import get_string_id
-from spacy.vocab import Vocab
 
-from ..arrays import Bools, last_of, latest, previous
-from ..syntax.tags import ADJECTIVES, NOUNS
-from .table import COLUMNS, Table
+from .table import COLUMNS
 
-_POSITIONS = {"MAIN_VERB": "main_verbs", "TARGET": "targets", "IS_SENT_START": "first"}
-_FLAGS = (
+POSITIONS = {"MAIN_VERB": "main_verbs", "TARGET": "targets", "IS_SENT_START": "first"}
+FLAGS = (
     *("IS_ALPHA", "IS_ASCII", "IS_BRACKET", "IS_CURRENCY", "IS_DIGIT", "IS_LOWER", "IS_PUNCT"),
     *("IS_QUOTE", "IS_STOP", "IS_TITLE", "IS_UPPER", "LIKE_EMAIL", "LIKE_NUM", "LIKE_URL"),
 )
-_KEYS = (*COLUMNS, "TEXT", *_POSITIONS, *_FLAGS, "NP", "WORD", "OP")
+_KEYS = (*COLUMNS, "TEXT", *POSITIONS, *FLAGS, "NP", "WORD", "OP")
 _REPEATS = {"1": (1, 1), "!": (1, 1), "?": (0, 1), "*": (0, None), "+": (1, None)}
 _MOST_REPEATS = 50
 _MOST_ELEMENTS = 100
@@ -51,80 +40,6 @@ class Element(NamedTuple):
     most: int | None = 1
     negated: bool = False
     is_noun_phrase: bool = False
-
-
-def _tagged(*tags: str) -> tuple[Condition, ...]:
-    return (Condition("TAG", tuple(map(get_string_id, tags))),)
-
-
-# The paper's NPapprox: any run of determiners and modifiers, and then a head.
-_NOUN_PHRASE = (
-    Element(_tagged(*NOUNS, *ADJECTIVES, "DT", "PDT", "PRP$", "POS", "CD", "$", "HYPH"), 0, None),
-    Element(_tagged(*NOUNS, "PRP", "CD")),
-)
-
-
-class Matcher:
-    """Matches patterns against one table, testing each condition once."""
-
-    def __init__(self, table: Table) -> None:
-        self.table = table
-        self._met: dict[Condition, Bools] = {}
-
-    def matches(self, pattern: "Pattern") -> Bools:
-        """Mark the words that can be the pattern's collocation word."""
-        elements, place = pattern.elements, pattern.word_place
-        before = self._reach(elements[:place], 1)
-        after = self._reach(elements[:place:-1], -1)
-        return before & self._mask(elements[place]) & after
-
-    def _reach(self, elements: Sequence[Element], direction: int) -> Bools:
-        """Mark the words that the elements can lead up to, reading forwards or backwards."""
-        first = self.table.first if direction == 1 else last_of(self.table.first)[::-1]
-        ready = np.ones(len(first), dtype=bool)
-        for element in elements:
-            ready = self._advance(ready, element, first, direction)
-        return ready[::direction]
-
-    def _advance(self, ready: Bools, element: Element, first: Bools, direction: int) -> Bools:
-        if element.is_noun_phrase:
-            past = ready
-            for part in _NOUN_PHRASE[::direction]:
-                past = self._advance(past, part, first, direction)
-            return past if element.least else past | ready
-        mask = self._mask(element)[::direction]
-        for _ in range(element.least):
-            ready = previous(ready & mask, first)
-        if element.most is None:
-            return latest(ready) >= latest(~previous(mask, first))
-        for _ in range(element.most - element.least):
-            ready = ready | previous(ready & mask, first)
-        return ready
-
-    def _mask(self, element: Element) -> Bools:
-        mask = np.ones(len(self.table.first), dtype=bool)
-        for condition in element.conditions:
-            if condition not in self._met:
-                self._met[condition] = self._test(condition) != condition.negated
-            mask &= self._met[condition]
-        return ~mask if element.negated else mask
-
-    def _test(self, condition: Condition) -> Bools:
-        key, table = condition.key, self.table
-        if key in _POSITIONS:
-            return getattr(table, _POSITIONS[key])
-        if key in _FLAGS:
-            types, places = np.unique(table.columns["ORTH"], return_inverse=True)
-            vocab = _english_vocab()
-            with vocab.memory_zone():
-                flags = [getattr(vocab[table.string(t)], key.lower()) for t in types.tolist()]
-            return np.array(flags, dtype=bool)[places]
-        return np.isin(table.columns[key], np.array(condition.values, dtype=np.uint64))
-
-
-@cache
-def _english_vocab() -> Vocab:
-    return English().vocab
 
 
 class Pattern:
@@ -198,7 +113,7 @@ def _read_operator(operator: Any) -> tuple[int, int | None]:
 
 
 def _read_condition(key: str, value: Any) -> tuple[Condition, ...]:
-    if key in _POSITIONS or key in _FLAGS:
+    if key in POSITIONS or key in FLAGS:
         if not isinstance(value, bool):
             raise ValueError(f"{key} must be True or False")
         return (Condition(key, negated=not value),)

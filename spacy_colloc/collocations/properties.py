@@ -4,13 +4,16 @@ After Wiebe et al. 1998, section 3. A constraint is a pattern with one collocati
 """
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import attrgetter, or_
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import Hashes, Ints
 from ..syntax.tags import ADJECTIVES, ADVERBS, VERBS
-from .patterns import Matcher, Pattern, PatternError
+from .matcher import Matcher
+from .patterns import Pattern, PatternError
 from .table import Table
 
 _COPULAS = ["be", "seem", "appear", "become", "feel", "look", "sound", "remain", "stay", "get"]
@@ -86,21 +89,24 @@ class Property:
             raise PatternError("A property needs at least one pattern, each with its own name.")
         division = _divide(groups, list(patterns), subproperties)
         self.names = list(division)
-        self._patterns = [[patterns[name] for name in names] for names in division.values()]
+        self._searches: dict[tuple[int, str], list[Pattern]] = {}  # By subproperty and column.
+        for number, names in enumerate(division.values()):
+            for pattern in sorted(map(patterns.__getitem__, names), key=attrgetter("word_column")):
+                self._searches.setdefault((number, pattern.word_column), []).append(pattern)
 
     def uses(self, key: str) -> bool:
         """Tell whether any pattern tests this key."""
-        return any(pattern.uses(key) for patterns in self._patterns for pattern in patterns)
+        return any(
+            pattern.uses(key) for patterns in self._searches.values() for pattern in patterns
+        )
 
     def find(self, table: Table) -> Occurrences:
         """List the words that satisfy a constraint, once for each subproperty and column."""
         matcher, found = Matcher(table), []
-        for number, patterns in enumerate(self._patterns):
-            for column in sorted({pattern.word_column for pattern in patterns}):
-                masks = [matcher.matches(each) for each in patterns if each.word_column == column]
-                places = np.logical_or.reduce(masks).nonzero()[0]
-                numbers = np.full(len(places), number)
-                found.append((places, table.units[places], numbers, table.columns[column][places]))
+        for (number, column), patterns in self._searches.items():
+            places = reduce(or_, map(matcher.matches, patterns)).nonzero()[0]
+            numbers = np.full(len(places), number)
+            found.append((places, table.units[places], numbers, table.columns[column][places]))
         return Occurrences(*map(np.concatenate, zip(*found, strict=True)))
 
 

@@ -15,7 +15,7 @@ from .runtime import SCORE_STEP, Session
 
 _BLOCK = 2048  # Words in one run: few enough to stay in the processor's cache.
 _HALO = 64  # Context on each side of a piece of a longer segment.
-_FLAG = 2.0  # The activation of a true flag.
+_FLAG_STEPS = round(2 / STEP)  # The activation of a true flag.
 _BYTES = np.arange(256, dtype=np.uint8)
 
 Loss = Callable[[Floats], tuple[float, Floats]]  # From scores to a loss and its gradient.
@@ -35,9 +35,9 @@ class Inputs(NamedTuple):
     links: Mapping[str, Ints]
 
 
-def flag_columns(flags: Sequence[Bools]) -> Bytes:
-    """Make activations of boolean features."""
-    return (np.array(flags).view(np.uint8) * np.uint8(_FLAG / STEP) + np.uint8(ZERO)).T
+def flag_columns(flags: Bools) -> Bytes:
+    """Make activations of boolean features, which come as a row each."""
+    return (flags.view(np.uint8) * _FLAG_STEPS + ZERO).T
 
 
 def as_scores(outputs: Bytes) -> Floats:
@@ -134,7 +134,9 @@ class Network:
         self._catch_up()
         if rows.shape[1] == 1:  # Adding 128 to a signed byte flips its top bit.
             return self._table.take(rows[:, 0], axis=0).view(np.uint8) ^ np.uint8(ZERO)
-        summed = np.add.reduce(self._table.take(rows.T, axis=0), dtype=np.int16, initial=ZERO)
+        summed: Array = np.add.reduce(
+            self._table.take(rows.T, axis=0), dtype=np.int16, initial=ZERO
+        )
         return _BYTES.take(summed, mode="clip")
 
     def predict(self, embedded: Bytes, inputs: Inputs) -> tuple[Bytes, Bytes]:

@@ -23,7 +23,9 @@ from .words import GLUED, LINE, PARAGRAPH, Words
 SPACING_FLAGS = 6
 # The flags of each pair of spacings: before a word, and after it.
 _SPACING_COLUMNS = flag_columns(
-    [side == kind for side in np.divmod(np.arange(16), 4) for kind in (GLUED, LINE, PARAGRAPH)]
+    np.array(
+        [side == kind for side in divmod(np.arange(16), 4) for kind in (GLUED, LINE, PARAGRAPH)]
+    )
 ).copy()
 _MOST_CACHED_TYPES = 150_000  # 19 MB of vectors at width 128.
 _WORD_DROPOUT = 0.04  # Teaches the network to read a word that it does not know by its affixes.

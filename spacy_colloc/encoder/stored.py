@@ -65,7 +65,7 @@ def columns_of(group: SpanGroup) -> Columns:
 
 
 def _stamp(offsets: Hashes) -> dict[str, int]:
-    return {"length": len(offsets), "tokenization": zlib.crc32(offsets)}
+    return {"length": len(offsets), "tokenization": zlib.crc32(offsets.data)}
 
 
 def _offsets_by_doc(words: Words) -> Iterator[Hashes]:

@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from ..arrays import Array, Bools, Bytes, Ints
 from .heads import Heads
 from .network import Inputs, Loss, Network, flag_columns
@@ -24,7 +22,7 @@ class Evidence(NamedTuple):
     """What an upper network reads of a batch. See `Inputs` for `first` and `links`."""
 
     encoded: EncoderPass
-    flags: Sequence[Bools]
+    flags: Bools  # A row for each.
     first: Bools
     links: Mapping[str, Ints]
 
@@ -44,7 +42,7 @@ class Evidence(NamedTuple):
 
     def _rows(self, network: Network) -> Array:
         rows = self.encoded.word_rows
-        return np.where(rows < network.row_count, rows, 0)[:, None]
+        return (rows * (rows < network.row_count))[:, None]
 
     def _inputs(self) -> Inputs:
         given = [self.encoded.vectors, flag_columns(self.flags)]

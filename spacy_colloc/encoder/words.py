@@ -18,7 +18,7 @@ GLUED, SPACE, LINE, PARAGRAPH = range(4)
 
 _ATTRIBUTES = [
     *(attrs.ORTH, attrs.LOWER, attrs.SPACY, attrs.IS_SPACE, attrs.IS_ALPHA),
-    *(attrs.TAG, attrs.POS, attrs.LEMMA, attrs.SENT_START, attrs.HEAD, attrs.DEP, attrs.IDX),
+    *(attrs.TAG, attrs.POS, attrs.LEMMA, attrs.SENT_START, attrs.DEP, attrs.IDX),
 ]
 _NO_TOKENS = np.zeros((0, len(_ATTRIBUTES)), dtype=np.uint64)
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\x85\u2028]")
@@ -78,12 +78,17 @@ class Words:
         spacing[words] = np.minimum(SPACE + totals, PARAGRAPH)
 
     def __len__(self) -> int:
-        return len(self.positions)
+        return self.positions.size
 
     def column(self, attribute: int) -> Hashes:
         """Read one attribute of each word, such as `spacy.attrs.TAG`. Zero means unset."""
         values = self.tokens[attribute]
         return values[self.positions] if self.has_whitespace else values
+
+    @lazy
+    def head_offsets(self) -> Ints:
+        """How far each token's head lies from it. Only a parse has use for this."""
+        return np.concatenate([doc.to_array(attrs.HEAD) for doc in self.docs]).view(np.int64)
 
     @lazy
     def are_alphabetic(self) -> Bools:

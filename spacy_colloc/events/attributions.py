@@ -10,10 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from ..encoder.stored import ATTRIBUTIONS, store, stored
+from ..encoder.stored import ATTRIBUTIONS, store_ranges, stored
 from ..encoder.words import Words
 from .records import Range, Record
 from .sources import KINDS
+
+_LABELS = (*KINDS, "source", "cue", "speaker", "content")
 
 
 class Attribution(NamedTuple):
@@ -36,21 +38,15 @@ class Attribution(NamedTuple):
 
 def store_records(words: Words, records: Sequence[Record]) -> None:
     """Write a batch's records, which are sorted by their first word."""
-    tokens = words.token_indices.tolist()
-    extents = [record.extent for record in records]
-    for doc, own in words.by_doc(np.array([start for start, _ in extents], dtype=np.int64)):
-        labels = {name: doc.vocab.strings.add(name) for name in (*KINDS, *Attribution._fields)}
-        spans = []
-        for record, extent in zip(records[own], extents[own], strict=True):
-            parts: list[tuple[str, Range | None]] = [(KINDS[record.kind], extent)]
-            parts += [("source", record.source), ("cue", record.cue), ("speaker", record.speaker)]
-            parts += [("content", piece) for piece in record.content]
-            spans += [
-                Span(doc, tokens[part[0]], tokens[part[1] - 1] + 1, labels[name])
-                for name, part in parts
-                if part
-            ]
-        store(doc, ATTRIBUTIONS, spans)
+    rows: list[int] = []
+    for record in records:
+        parts = [record.source, record.cue, record.speaker, *record.content]
+        rows += (*record.extent, record.kind)
+        for number, part in enumerate(parts, len(KINDS)):
+            if part:
+                rows += (*part, min(number, len(_LABELS) - 1))
+    starts, ends, numbers = np.array(rows, dtype=np.int64).reshape(-1, 3).T
+    store_ranges(words, ATTRIBUTIONS, starts, ends, _LABELS, numbers)
 
 
 def read_attributions(doc: Doc) -> list[Attribution] | None:

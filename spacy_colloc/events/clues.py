@@ -1,21 +1,36 @@
 """What tells a sentence's class: collocations, quotation state, the main clause and context."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import wraps
 
 import numpy as np
 
-from ..arrays import Array, Bools, Ints, following, mark, previous
+from ..arrays import Array, Bools, Ints, appended, following, lengths_of, mark, previous
 from ..collocations.features import FeatureSet, Settings
 from ..collocations.properties import Occurrences
 from ..collocations.table import sentence_table
 from ..encoder.upper import Evidence
-from ..lazy import lazy
+from ..lazy import Value, lazy
 from ..syntax.analysis import Analysis
 from ..syntax.tags import PROPER_NOUNS, PUNCTUATION
 from .quotations import Quotations
 
 INPUTS = ("collocations", "quotations", "context")
+_QUOTATION_FLAGS = 17
 _QUOTED_SHARE_BINS = [1e-9, 0.5, 1]  # None, under half, half or more, and all.
+
+
+def _shared(compute: Callable[["Clues"], Value]) -> "lazy[Value]":
+    """Make an attribute that a later pipe takes over, if its analysis is the same."""
+
+    @wraps(compute)
+    def get(clues: "Clues") -> Value:
+        shared, key = clues.analysis.words.shared, (compute, clues.fingerprint)
+        if key not in shared:
+            shared[key] = compute(clues)
+        return shared[key]
+
+    return lazy(get)
 
 
 class Clues:
@@ -26,6 +41,13 @@ class Clues:
         self.sentence_count = len(analysis.sentence_bounds) - 1
 
     @lazy
+    def fingerprint(self) -> bytes:
+        """The tags, sentences and main clauses."""
+        analysis = self.analysis
+        parts = [analysis.tag_numbers.astype(np.uint8), analysis.sentence_starts]
+        return b"".join(map(np.ndarray.tobytes, [*parts, *analysis.main_clauses]))
+
+    @_shared
     def quotations(self) -> Quotations:
         """The batch's quotations."""
         return Quotations(self.analysis)
@@ -34,7 +56,7 @@ class Clues:
         """Find the potential collocation words."""
         return settings.compiled.find(sentence_table(self.analysis))
 
-    @lazy
+    @_shared
     def links(self) -> dict[str, Ints]:
         """The analysis's links, and each word's main verb and subject."""
         verbs, subjects = self.analysis.main_clauses
@@ -47,7 +69,7 @@ class Clues:
 
     def at(self, marked: Bools, words: Ints) -> Bools:
         """Read a mask at words, of which -1 means none."""
-        return np.append(marked, False)[words]
+        return appended(marked, False)[words]
 
     @lazy
     def quoted_share(self) -> Array:
@@ -63,15 +85,21 @@ class Clues:
         spelled = self.analysis.spelled
         return spelled("according") & following(spelled("to"), self.analysis.sentence_starts)
 
-    def clause_flags(self) -> list[Bools]:
-        """Mark the main verb and its subject, and what stands before the verb."""
+    @_shared
+    def clause_flags(self) -> Bools:
+        """Rows that mark the main verb and its subject, and what stands before the verb."""
         places = np.arange(len(self.analysis.words))
         verbs, subjects = self.links["main_verb"], self.links["subject"]
-        return [places == verbs, places == subjects, places < verbs, verbs < 0, self.according_to]
+        return np.array(
+            [places == verbs, places == subjects, places < verbs, verbs < 0, self.according_to]
+        )
 
-    def quotation_flags(self) -> list[Bools]:
-        """Describe each word's quotation, and its sentence's."""
+    @_shared
+    def quotation_flags(self) -> Bools:
+        """Rows that describe each word's quotation, and its sentence's."""
         quotations, analysis = self.quotations, self.analysis
+        if not len(quotations.starts):
+            return np.zeros((_QUOTATION_FLAGS, len(analysis.words)), dtype=bool)
         speech = quotations.spread(quotations.are_speech)
         starts, lasts = analysis.sentence_bounds[:-1], analysis.sentence_bounds[1:] - 1
         openings = mark(quotations.starts, len(speech))
@@ -85,13 +113,11 @@ class Clues:
             quotations.inside[lasts],
             self.at(quotations.inside, analysis.main_clauses.verbs),
         ]
-        return [
-            *(quotations.inside, quotations.nested, speech, openings),
-            *map(quotations.spread, of_quotation),
-            *self._spread(of_sentence),
-        ]
+        of_word = [quotations.inside, quotations.nested, speech, openings]
+        of_word += map(quotations.spread, of_quotation)
+        return np.concatenate([of_word, self._spread(of_sentence)])
 
-    def context_flags(self) -> list[Bools]:
+    def context_flags(self) -> Bools:
         """Describe each sentence's place, and the sentences on each side."""
         analysis = self.analysis
         starts, lasts = analysis.sentence_bounds[:-1], analysis.sentence_bounds[1:] - 1
@@ -108,20 +134,21 @@ class Clues:
             ]
         )
 
-    def collocation_flags(self, collocations: FeatureSet) -> list[Bools]:
+    def collocation_flags(self, collocations: FeatureSet) -> Bools:
         """Mark the collocation words of each class."""
         found, ranks = collocations.selected(self.occurrences(collocations.settings))
         flags = np.zeros((len(collocations.labels), len(self.analysis.words)), dtype=bool)
         flags[collocations.classes[ranks], found.places] = True
-        return list(flags)
+        return flags
 
     def evidence(self, collocations: FeatureSet, inputs: Collection[str]) -> Evidence:
         """Return what the categorizer's network reads."""
-        flags = self.clause_flags()
-        flags += self.quotation_flags() if "quotations" in inputs else []
-        flags += self.context_flags() if "context" in inputs else []
-        flags += self.collocation_flags(collocations) if "collocations" in inputs else []
-        return Evidence(self.analysis.encoded, flags, self.analysis.sentence_starts, self.links)
+        rows = [self.clause_flags]
+        rows += [self.quotation_flags] if "quotations" in inputs else []
+        rows += [self.context_flags()] if "context" in inputs else []
+        rows += [self.collocation_flags(collocations)] if "collocations" in inputs else []
+        first = self.analysis.sentence_starts
+        return Evidence(self.analysis.encoded, np.concatenate(rows), first, self.links)
 
     def other_features(self) -> dict[str, Array]:
         """Give the seven sentence features that stand beside the collocations in the study.
@@ -157,5 +184,5 @@ class Clues:
         has_kind = [self.any_in_sentence(quotations.spread(kind)) for kind in kinds]
         return np.select([self.quoted_share == 1, has_kind[1], has_kind[0]], [3, 2, 1])
 
-    def _spread(self, of_sentence: list[Bools]) -> list[Bools]:
-        return list(np.array(of_sentence).repeat(np.diff(self.analysis.sentence_bounds), axis=1))
+    def _spread(self, of_sentence: list[Bools]) -> Bools:
+        return np.array(of_sentence).repeat(lengths_of(self.analysis.sentence_bounds), axis=1)

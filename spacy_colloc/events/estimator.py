@@ -10,6 +10,7 @@ from sklearn.model_selection import StratifiedKFold
 from ..arrays import Array
 from ..chunking.model import NotTrainedError
 from ..collocations.features import FeatureSet
+from ..collocations.properties import Occurrences
 from ..learners import outside
 from ..weights.format import State
 from .clues import Clues
@@ -19,9 +20,9 @@ from .model import Decisions, EventModel
 _CALIBRATION_FOLDS = 5
 
 
-def feature_matrix(clues: Clues, collocations: FeatureSet) -> Array:
+def _features(clues: Clues, collocations: FeatureSet, occurrences: Occurrences) -> Array:
     """Give each sentence its collocation features, the seven others, and its quotation state."""
-    codes = collocations.codes(clues.occurrences(collocations.settings), clues.sentence_count)
+    codes = collocations.codes(occurrences, clues.sentence_count)
     return np.column_stack([codes, *clues.other_features().values(), clues.quotation_state()])
 
 
@@ -41,7 +42,10 @@ class EstimatorCategorizer(EventModel):
         return self._fitted
 
     def fit(self, batches: Sequence[tuple[Clues, GoldEvents]], collocations: FeatureSet) -> None:
-        features = np.concatenate([feature_matrix(clues, collocations) for clues, _ in batches])
+        settings = collocations.settings
+        features = np.concatenate(
+            [_features(clues, collocations, clues.occurrences(settings)) for clues, _ in batches]
+        )
         classes = np.concatenate([gold.classes for _, gold in batches])
         features, classes = features[classes >= 0], classes[classes >= 0]
         classifier = outside.for_categories(self._kind(**self._params))
@@ -53,9 +57,10 @@ class EstimatorCategorizer(EventModel):
 
     def predict(self, clues: Clues, collocations: FeatureSet) -> Decisions:
         probabilities = np.zeros((clues.sentence_count, len(collocations.labels)))
-        features = feature_matrix(clues, collocations)
+        occurrences = clues.occurrences(collocations.settings)
+        features = _features(clues, collocations, occurrences)
         probabilities[:, self.fitted.classes_] = self.fitted.predict_proba(features)
-        found, ranks = collocations.selected(clues.occurrences(collocations.settings))
+        found, ranks = collocations.selected(occurrences)
         agreeing = (
             collocations.classes[ranks] == probabilities.argmax(axis=1)[found.units]
         ).nonzero()[0]

@@ -88,12 +88,14 @@ class NetworkCategorizer(EventModel):
             # By the classes' definition, only quotation marks make a quotation.
             is_quoted = clues.any_in_sentence(clues.quotations.inside | clues.quotations.marks)
             needs_quote = [label in QUOTED_CLASSES for label in collocations.labels] * 2
-            sums[np.outer(~is_quoted, needs_quote)] = 0
-        cued, uncued = np.split(sums / sums.sum(axis=1, keepdims=True), 2, axis=1)
-        best = (cued + uncued).argmax(axis=1)
+            sums *= is_quoted[:, None] | np.logical_not(needs_quote)
+        chances = sums / np.add.reduce(sums, axis=1, keepdims=True)
+        cued, uncued = chances.reshape(len(chances), 2, -1).swapaxes(0, 1)
+        probabilities = cued + uncued
+        best = probabilities.argmax(axis=1)
         as_cues = outputs[np.arange(len(outputs)), best[clues.analysis.sentence_numbers]]
         has_cue = (cued > uncued)[np.arange(len(best)), best]
-        return Decisions(cued + uncued, np.where(has_cue, argmax_within(as_cues, bounds), NO_CUE))
+        return Decisions(probabilities, np.where(has_cue, argmax_within(as_cues, bounds), NO_CUE))
 
     def fit(self, batches: Sequence[tuple[Clues, GoldEvents]], collocations: FeatureSet) -> None:
         assert self._shape is not None

@@ -64,7 +64,7 @@ class Text:
     """The few facts about each word that linking reads, as lists."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self.analysis, self.words = analysis, analysis.words
+        self.words = analysis.words
         first = analysis.sentence_starts
         proper = analysis.tagged(*PROPER_NOUNS)
         joiners = analysis.tagged("HYPH") | analysis.spelled(*_PARTICLES)
@@ -77,12 +77,12 @@ class Text:
         self.is_noun = analysis.tagged(*NOUNS).tolist()
         self.is_modifier = analysis.tagged("DT", "JJ", "JJS", "PRP$", "POS", "HYPH", "CD").tolist()
         self.sentences = analysis.sentence_numbers.tolist()
-        self._lowers = analysis.lowers.tolist()
+        self._lowers = analysis.lowers
         self._strings: dict[int, str] = {}
 
     def word(self, index: int) -> str:
         """Return a word in lower case, less the full stop of an abbreviation."""
-        key = self._lowers[index]
+        key = self._lowers.item(index)
         if key not in self._strings:
             self._strings[key] = self.words.string(key).rstrip(".")
         return self._strings[key]

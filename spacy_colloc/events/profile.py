@@ -4,22 +4,28 @@ from collections import Counter
 
 import numpy as np
 from spacy import attrs
+from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span
 
-from ..arrays import Bools, bounds_of, cover, latest
-from ..encoder.stored import ATTRIBUTIONS, EVENT_CLASSES, stored
+from ..arrays import Bools, bounds_of, cover, latest, prepended
+from ..encoder.stored import ATTRIBUTIONS, EVENT_CLASSES, columns_of, stored
 
 EVENT_LABELS = (
     *("direct_speech", "mixed_speech", "other_speech", "private_state", "borderline", "other"),
 )
 QUOTED_CLASSES = EVENT_LABELS[:2]
 FACTUAL_CLASS = "other"
+_SOURCED_CLASSES = set(map(get_string_id, EVENT_LABELS[:-1]))
+_CONTENT = {get_string_id("content")}
 
 
 def class_counts(doc: Doc) -> Counter[str] | None:
     """Count the sentences of each class, in order of first appearance."""
     group = stored(doc, EVENT_CLASSES)
-    return None if group is None else Counter(span.label_ for span in group)
+    if group is None:
+        return None
+    counts = Counter(columns_of(group)[2])
+    return Counter({doc.vocab.strings[label]: count for label, count in counts.items()})
 
 
 def doc_class(doc: Doc) -> str | None:
@@ -35,7 +41,8 @@ def event_profile(doc: Doc) -> dict[str, float] | None:
         return None if counts is None else {}
     known = EVENT_LABELS if counts.keys() <= set(EVENT_LABELS) else sorted(counts)
     labels = doc.spans[EVENT_CLASSES].attrs.get("labels", known)
-    return {label: counts[label] / counts.total() for label in (*labels, *counts)}
+    total = counts.total()
+    return {label: counts[label] / total for label in (*labels, *counts)}
 
 
 def segments(doc: Doc) -> list[Span] | None:
@@ -45,12 +52,16 @@ def segments(doc: Doc) -> list[Span] | None:
         return None
     if not len(doc):
         return []
-    spans = [span for span in sentences or () if span.label_ in EVENT_LABELS[:-1]]
-    content = doc.vocab.strings["content"]
-    spans += [span for span in attributions or () if span.label == content]
-    starts, ends = np.array([(s.start, s.end) for s in spans], dtype=np.int64).reshape(-1, 2).T
+    edges = [
+        (start, end)
+        for group, labels in [(sentences, _SOURCED_CLASSES), (attributions, _CONTENT)]
+        if group is not None
+        for start, end, label in zip(*columns_of(group))
+        if label in labels
+    ]
+    starts, ends = np.array(edges, dtype=np.int64).reshape(-1, 2).T
     attributed = _fill(doc, cover(starts, ends, len(doc)))
-    bounds = bounds_of(np.append(True, attributed[1:] != attributed[:-1])).tolist()
+    bounds = bounds_of(prepended(True, attributed[1:] != attributed[:-1])).tolist()
     return [
         Span(doc, start, end, "attributed" if attributed[start] else "factual")
         for start, end in zip(bounds, bounds[1:])

@@ -11,10 +11,13 @@ from ..arrays import (
     Array,
     Bools,
     Ints,
+    appended,
     bounds_of,
     following,
     latest,
+    prepended,
     previous,
+    running_count,
     sum_within,
     upcoming,
 )
@@ -61,37 +64,37 @@ def _runs(owners: Ints, first: Bools, blocked: Bools) -> Iterable[tuple[int, int
     kept = owners[bounds[:-1]] != _NOBODY
     starts, ends = bounds[:-1][kept], bounds[1:][kept]
     joins = (owners[starts[1:]] == owners[starts[:-1]]) & (starts[1:] - ends[:-1] <= _LONGEST_GAP)
-    joins &= (sum_within(blocked, ends[:-1], starts[1:]) == 0) & ~first[starts[1:]]
-    starts, ends = np.delete(starts, joins.nonzero()[0] + 1), np.delete(ends, joins.nonzero()[0])
+    if np.count_nonzero(joins):
+        joins &= (sum_within(blocked, ends[:-1], starts[1:]) == 0) & ~first[starts[1:]]
+        starts, ends = starts[prepended(True, ~joins)], ends[appended(~joins, True)]
     return zip(owners[starts].tolist(), starts.tolist(), ends.tolist(), strict=True)
 
 
 def gather(clues: Clues, marking: Marking, strengths: Array) -> list[Record]:
     """Give each cue its source and content, in the order of the text."""
     analysis, (cues, parts, kinds) = clues.analysis, marking
+    if not np.count_nonzero(parts) and not len(clues.quotations.starts):
+        return []
     first = analysis.words.paragraph_starts
     opens = cues & ~previous(cues, analysis.sentence_starts)
-    numbers = np.where(cues, opens.cumsum() - 1, _NOBODY)
+    numbers = running_count(opens) * cues - 1  # Each cue word's record, or _NOBODY.
     records = [
         Record((start, end), kinds.item(start + strengths[start:end].argmax()))
         for _, start, end in _runs(numbers, first, cues)
     ]
-    paragraphs = np.append(first.cumsum(), -1)
+    paragraphs = appended(running_count(first), -1)
     earlier, later = (
-        np.where(paragraphs[near] == paragraphs[:-1], np.append(numbers, _NOBODY)[near], _NOBODY)
+        np.where(paragraphs[near] == paragraphs[:-1], appended(numbers, _NOBODY)[near], _NOBODY)
         for near in (latest(cues), upcoming(cues))
     )
-    sources = np.select(
-        [parts == SOURCE_OF_EARLIER, parts == SOURCE_OF_LATER], [earlier, later], -1
-    )
-    content = np.select(
-        [parts == CONTENT_OF_EARLIER, parts == CONTENT_OF_LATER], [earlier, later], _NOBODY
-    )
+    owners = np.where((parts == SOURCE_OF_EARLIER) | (parts == CONTENT_OF_EARLIER), earlier, later)
+    sources = np.where((parts == SOURCE_OF_EARLIER) | (parts == SOURCE_OF_LATER), owners, _NOBODY)
+    content = np.where((parts == CONTENT_OF_EARLIER) | (parts == CONTENT_OF_LATER), owners, _NOBODY)
     _clear_datelines(clues, sources)
     _end_relative_clauses(clues, opens, content)
     _own_quotations(clues, records, content, parts >= CONTENT_OF_EARLIER, cues | (sources >= 0))
 
-    worded = np.append(0, (~analysis.tagged(*PUNCTUATION)).cumsum()).tolist()
+    worded = prepended(0, running_count(~analysis.tagged(*PUNCTUATION))).tolist()
     for owner, start, end in _runs(content, first, cues | (sources >= 0)):
         if worded[end] > worded[start]:
             records[owner].content.append((start, end))
@@ -108,7 +111,7 @@ def _clear_datelines(clues: Clues, sources: Ints) -> None:
     analysis, words = clues.analysis, clues.analysis.words
     dashes = analysis.spelled(*DASHES) & (words.spacing != GLUED)
     for dash in (dashes & following(sources >= 0, analysis.sentence_starts)).nonzero()[0].tolist():
-        start = analysis.links["first"].item(dash)
+        start = clues.links["first"].item(dash)
         is_short = 0 < dash - start <= _LONGEST_DATELINE
         if is_short and (words.text(dash - 1) == ")" or words.text(start)[1:].isupper()):
             sources[start : dash + 1] = _NOBODY
@@ -135,11 +138,13 @@ def _own_quotations(
     """Give each quotation of speech whole to one record, over however many paragraphs it runs."""
     analysis, quotations = clues.analysis, clues.quotations
     starts, ends = quotations.starts, quotations.ends
+    if not len(starts):
+        return
     is_marked = 2 * quotations.count(is_content) > ends - starts
     stands_alone = quotations.are_speech & analysis.sentence_starts[starts]
     chosen = (is_marked | stands_alone) & (quotations.count(frames) == 0)
     chains: dict[int, list[Range]] = {}
-    for chain, start, end in np.stack([quotations.chains, starts, ends], axis=1)[chosen].tolist():
+    for chain, start, end in np.array([quotations.chains, starts, ends]).T[chosen].tolist():
         chains.setdefault(chain, []).append((start, end))
     last_quoted = (_NOBODY, _NOBODY)  # The owner and the end of the last such quotation.
     for pieces in chains.values():
@@ -179,7 +184,7 @@ def _share_sources(clues: Clues, records: Sequence[Record]) -> None:
     shares = analysis.tagged("VBG") | previous(analysis.tagged("CC"), analysis.sentence_starts)
     for earlier, record in zip(records, records[1:]):
         if record.cue and earlier.cue and not record.source and shares[record.cue[0]]:
-            start = analysis.links["first"][record.cue[0]]
+            start = clues.links["first"][record.cue[0]]
             record.source = earlier.source if earlier.cue[0] >= start else None
 
 

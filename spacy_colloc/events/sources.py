@@ -1,16 +1,16 @@
 """The networks that find who said or thought what: first the cues, then what belongs to each."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from thinc.api import Optimizer
 
-from ..arrays import Array, Bools, Ints, following, latest, previous, upcoming
+from ..arrays import Array, Bools, Ints, following, latest, previous, running_count, upcoming
 from ..encoder.heads import Heads, one_hot
 from ..encoder.network import Network
 from ..encoder.upper import Evidence, Shape
+from ..syntax.tags import FINITE_VERBS
 from ..weights.format import State
 from .clues import Clues
 
@@ -101,8 +101,11 @@ class SourceModel:
             forced = (forced_kinds >= 0) & ~clues.quotations.spread(clues.quotations.are_speech)
             strengths[forced], kinds[forced] = 256, forced_kinds[forced]
         cues = strengths > _CUE_MARGIN
-        outputs = _part_evidence(clues, evidence, cues).outputs(self._part_network)
-        return Marking(cues, outputs.argmax(axis=1) * ~cues, kinds), strengths
+        parts = np.zeros(len(cues), dtype=np.int64)
+        if np.count_nonzero(cues) or len(clues.quotations.starts):  # Or no part has an owner.
+            outputs = _part_evidence(clues, evidence, cues).outputs(self._part_network)
+            parts = outputs.argmax(axis=1) * ~cues
+        return Marking(cues, parts, kinds), strengths
 
     def update(self, clues: Clues, gold: Marking, drop: float) -> float:
         """Add up the gradient of a batch, and return its loss."""
@@ -123,7 +126,7 @@ class SourceModel:
 
 def _cue_evidence(clues: Clues) -> Evidence:
     analysis = clues.analysis
-    flags = [*clues.clause_flags(), *clues.quotation_flags(), analysis.sentence_starts]
+    flags = np.concatenate([clues.clause_flags, clues.quotation_flags, [analysis.sentence_starts]])
     return Evidence(analysis.encoded, flags, analysis.sentence_starts, clues.links)
 
 
@@ -132,21 +135,20 @@ def _part_evidence(clues: Clues, evidence: Evidence, cues: Bools) -> Evidence:
     analysis, places = clues.analysis, np.arange(len(cues))
     first = analysis.words.paragraph_starts
     links = {"cue_before": latest(cues), "cue_after": upcoming(cues)}
-    counters = [
+    counted = [
         first,
         analysis.sentence_starts,
         analysis.tagged(","),
-        analysis.tagged("VBD", "VBZ", "VBP", "MD"),
+        analysis.tagged(*FINITE_VERBS),
     ]
-    paragraphs, *running = (np.append(marked.cumsum(), -9) for marked in counters)
-    flags = [*evidence.flags, cues, previous(cues, first), following(cues, first)]
+    counts = np.array([*map(running_count, counted), places], dtype=np.int32)
+    flags = [evidence.flags, np.array([cues, previous(cues, first), following(cues, first)])]
     for link in links.values():
-        in_paragraph = paragraphs[link] == paragraphs[:-1]
-        sentences, commas, verbs = (np.abs(counts[link] - counts[:-1]) for counts in running)
-        distances = np.abs(link - places)
-        near: Sequence[Bools] = [
-            *(sentences == 0, sentences <= 1, commas == 0, commas == 1, verbs == 0),
-            *(distances <= distance for distance in _DISTANCES),
-        ]
-        flags += [in_paragraph, *(flag & in_paragraph for flag in near)]
-    return Evidence(evidence.encoded, flags, first, {**evidence.links, **links})
+        paragraphs, sentences, commas, verbs, distances = np.abs(
+            counts.take(link, axis=1, mode="clip") - counts
+        )
+        is_found = (paragraphs == 0) & (link >= 0) & (link < len(cues))
+        nearness = [sentences == 0, sentences <= 1, commas == 0, commas == 1, verbs == 0]
+        nearness += [distances <= distance for distance in _DISTANCES]
+        flags.append(is_found & np.array([is_found, *nearness]))
+    return Evidence(evidence.encoded, np.concatenate(flags), first, {**evidence.links, **links})

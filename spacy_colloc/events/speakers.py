@@ -142,13 +142,15 @@ def link_speakers(
     analysis: Analysis, records: Sequence[Record], genders: Mapping[str, str]
 ) -> None:
     """Set the `speaker` of each record whose source leads to a name."""
+    sourced = sorted((r for r in records if r.source), key=lambda each: each.source or (0, 0))
+    if not sourced:
+        return
     text, words = Text(analysis), analysis.words
     subjects = set(analysis.main_clauses.subjects.tolist())
     content = np.array([piece for record in records for piece in record.content], dtype=np.int64)
     starts, ends = content.reshape(-1, 2).T
     is_reported = cover(starts, ends, len(words))
-    sourced = sorted((r for r in records if r.source), key=lambda each: each.source or (0, 0))
-    docs = iter(words.doc_bounds.searchsorted([r.extent[0] for r in sourced], "right").tolist())
+    docs = iter(words.doc_bounds.searchsorted([r.content[0][0] for r in sourced], "right").tolist())
     for number, own in groupby(sourced, lambda _: next(docs)):
         linker = _Linker(text, genders)
         mentions = text.mentions(*words.doc_bounds[number - 1 : number + 1].tolist())

@@ -19,6 +19,7 @@ from ..arrays import (
     hashes_of,
     latest,
     prepended,
+    running_count,
     upcoming,
 )
 from ..chunking.brackets import Phrases, shortest_pairs
@@ -188,7 +189,7 @@ class Analysis:
     @lazy
     def sentence_numbers(self) -> Ints:
         """The number of each word's sentence."""
-        return self.sentence_starts.cumsum() - 1
+        return running_count(self.sentence_starts) - 1
 
     def count_in_sentences(self, marked: Bools) -> Array:
         """Count each sentence's marked words."""
@@ -199,7 +200,7 @@ class Analysis:
         """For each word: its sentence's ends, and the verb and the clause mark to each side."""
         links = {
             "first": self.sentence_bounds[self.sentence_numbers],
-            "last": self.sentence_bounds[self.sentence_numbers + 1] - 1,
+            "last": (self.sentence_bounds[1:] - 1)[self.sentence_numbers],
         }
         verbs = self.tagged(*VERBS, "MD")
         marks = self.tagged(",", ":", "``", "''", "-LRB-", "-RRB-", "CC", "WDT", "WP", "WRB")
@@ -211,10 +212,15 @@ class Analysis:
     def clause_evidence(self) -> Evidence:
         """Return what the network of main verbs reads."""
         finite = self.tagged(*FINITE_VERBS)
-        running = finite.cumsum()
-        before = running - finite - (running - finite)[self.links["first"]]
-        after = running[self.links["last"]] - running
-        flags = [finite, before > 0, before > 1, after > 0, after > 1, self.sentence_starts]
+        running = running_count(finite)
+        earlier = running - finite
+        before, after = (
+            earlier - earlier[self.links["first"]],
+            running[self.links["last"]] - running,
+        )
+        flags = np.array(
+            [finite, before > 0, before > 1, after > 0, after > 1, self.sentence_starts]
+        )
         return Evidence(self.encoded, flags, self.sentence_starts, self.links)
 
     @lazy
@@ -226,7 +232,7 @@ class Analysis:
     def main_clauses(self) -> clauses.MainClauses:
         """The main verb and the subject of each sentence."""
         roles = self.given_roles
-        if (roles < 0).any() and self.analyzer.clauses is not None:
+        if np.count_nonzero(roles < 0) and self.analyzer.clauses is not None:
             roles = np.where(roles < 0, self.predicted_roles(), roles)
         return clauses.main_clauses(roles, self.sentence_numbers)
 

@@ -88,12 +88,11 @@ def head_column(words: Words, chunks: Phrases, heads: Ints) -> dict[int, Hashes]
     if words.has_whitespace:
         starts, heads = words.positions[starts], words.positions[heads]
         ends = words.positions[ends - 1] + 1
-    old = words.tokens[attrs.HEAD]
-    offsets = np.zeros(len(old), dtype=np.int64)
+    offsets = np.zeros(len(words.tokens[attrs.DEP]), dtype=np.int64)
     inside = spread(starts, ends)
     offsets[inside] = heads.repeat(ends - starts) - inside
-    if not np.count_nonzero(words.tokens[attrs.DEP]):
-        return {attrs.HEAD: offsets.view(np.uint64)}
-    is_parsed = np.array([doc.has_annotation("DEP") for doc in words.docs])
-    kept = is_parsed.repeat(lengths_of(words.token_bounds))
-    return {attrs.HEAD: np.where(kept, old, offsets.view(np.uint64))}
+    if np.count_nonzero(words.tokens[attrs.DEP]):
+        is_parsed = np.array([doc.has_annotation("DEP") for doc in words.docs])
+        kept = is_parsed.repeat(lengths_of(words.token_bounds))
+        offsets = np.where(kept, words.head_offsets, offsets)
+    return {attrs.HEAD: offsets.view(np.uint64)}

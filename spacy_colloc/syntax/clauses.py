@@ -50,9 +50,9 @@ def given_roles(words: Words) -> Array:
 
 
 def _parsed_roles(words: Words) -> Array:
-    relations, offsets, pos = (words.tokens[each] for each in (attrs.DEP, attrs.HEAD, attrs.POS))
+    relations, pos = words.tokens[attrs.DEP], words.tokens[attrs.POS]
     kinds = _relation_numbers(relations)
-    heads = np.arange(len(kinds)) + offsets.astype(np.int64)
+    heads = np.arange(len(kinds)) + words.head_offsets
     below_root = kinds[heads] == 1
     roles = np.where(relations != 0, 0, -1)
     roles[(kinds == 1) & ((pos == VERB) | (pos == AUX))] = MAIN_VERB
@@ -84,7 +84,7 @@ def main_clauses(roles: Array, sentence_numbers: Ints) -> MainClauses:
 
 def store_main_clauses(words: Words, found: MainClauses) -> None:
     """Write `doc.spans["main_verbs"]`."""
-    roles = np.zeros(len(words) + 1, dtype=np.int8)  # The last item takes the missing ones.
+    roles = np.zeros(len(words) + 1, dtype=np.int64)  # The last item takes the missing ones.
     roles[found.subjects], roles[found.verbs] = SUBJECT, MAIN_VERB
     holders = roles[:-1].nonzero()[0]
     store_ranges(words, MAIN_VERBS, holders, holders + 1, ROLES, roles[holders])

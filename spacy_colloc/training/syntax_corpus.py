@@ -18,7 +18,7 @@ from ..encoder.stored import CHUNKS, store_ranges
 from ..encoder.words import Words
 from ..syntax.clauses import main_clauses, store_main_clauses
 from ..syntax.lemmas import Lemmatizer
-from ..syntax.tags import tag_attributes
+from ..syntax.tags import TagSet
 from ..weights.bundle import read_model
 from .passages import UNKNOWN, Passage, concatenate, load_passages
 from .rewording import Reworder, sentences_of
@@ -47,9 +47,10 @@ def to_doc(passage: Passage, vocab: Vocab, *, soft: bool = False, tags: bool = T
     if tags:
         numbers: dict[str, int] = {}
         numbered = [numbers.setdefault(label, len(numbers)) for label in passage["tag"]]
-        for label in numbers:
-            vocab.strings.add(label.rpartition("|")[0])
-        columns[places, 1:3] = np.stack(tag_attributes(list(numbers)), axis=1)[numbered]
+        tag_set = TagSet(list(numbers))
+        for tag in tag_set.strings.values():
+            vocab.strings.add(tag)
+        columns[places, 1:3] = np.stack([tag_set.tags, tag_set.universal_tags], axis=1)[numbered]
         if not soft:
             columns[places, 3] = np.array(list(map(vocab.strings.add, passage["lemma"])), np.uint64)
     doc.from_array([attrs.SENT_START, attrs.TAG, attrs.POS, attrs.LEMMA], columns)
