@@ -20,7 +20,7 @@ from spacy_colloc.collocations import diagnostics
 from spacy_colloc.collocations.features import FeatureSet, Settings
 from spacy_colloc.collocations.properties import Occurrences
 from spacy_colloc.collocations.selection import keys_of
-from spacy_colloc.collocations.table import sentence_table
+from spacy_colloc.collocations.table import ALL_KEYS, sentence_table
 from spacy_colloc.encoder.words import Words
 from spacy_colloc.events.clues import Clues
 from spacy_colloc.events.gold import gold_events, labels_of
@@ -57,7 +57,7 @@ class Sentences:
         nlp = spacy.blank("en")
         docs = [to_reference(article, nlp) for article in articles]
         analysis = Analysis(Words(docs), Analyzer.from_folder(None))
-        self.labels, self.table = labels_of(docs), sentence_table(analysis)
+        self.labels, self.table = labels_of(docs), sentence_table(analysis, ALL_KEYS)
         self.classes = gold_events(analysis, self.labels).classes
         self.others = np.column_stack(list(Clues(analysis).other_features().values()))
         labelled = (self.classes >= 0).nonzero()[0]

@@ -43,7 +43,14 @@ class Element(NamedTuple):
 
 
 class Pattern:
-    """A checked pattern: its elements, which one is the word, and which column names the word."""
+    """A checked pattern.
+
+    Attributes:
+        elements: What it matches, in order.
+        word_place: Which element is the collocation word.
+        word_column: Which column names the word.
+        keys: All that it reads of a table.
+    """
 
     def __init__(self, source: Any, name: str) -> None:
         if isinstance(source, str | Mapping) or not isinstance(source, Sequence) or not source:
@@ -74,10 +81,12 @@ class Pattern:
             self.elements.append(element)
         assert word is not None
         self.word_place, self.word_column = word
-
-    def uses(self, key: str) -> bool:
-        """Tell whether any element tests this key."""
-        return any(each.key == key for element in self.elements for each in element.conditions)
+        tested = {each.key for element in self.elements for each in element.conditions}
+        self.keys = {self.word_column, *tested}
+        if any(element.is_noun_phrase for element in self.elements):
+            self.keys.add("TAG")
+        if tested.intersection(FLAGS):
+            self.keys.add("ORTH")
 
 
 def _read_element(written: Any) -> tuple[Element, str | None]:

@@ -93,12 +93,7 @@ class Property:
         for number, names in enumerate(division.values()):
             for pattern in sorted(map(patterns.__getitem__, names), key=attrgetter("word_column")):
                 self._searches.setdefault((number, pattern.word_column), []).append(pattern)
-
-    def uses(self, key: str) -> bool:
-        """Tell whether any pattern tests this key."""
-        return any(
-            pattern.uses(key) for patterns in self._searches.values() for pattern in patterns
-        )
+        self.keys = {key for own in self._searches.values() for each in own for key in each.keys}
 
     def find(self, table: Table) -> Occurrences:
         """List the words that satisfy a constraint, once for each subproperty and column."""

@@ -14,6 +14,7 @@ from ..arrays import Array, Ints
 from .features import FeatureSet, Settings
 from .inputs import Item, check_items, tabulate
 from .properties import Occurrences
+from .selection import keys_of
 from .table import Table
 
 
@@ -77,6 +78,10 @@ class CollocationVectorizer(TransformerMixin, BaseEstimator):
             return self._matrix(*fitted.present(occurrences), len(classes))
         # Dealing each class out in turn stratifies the folds, with no randomness.
         folds = np.argsort(np.argsort(classes, kind="stable")) % self.cv
+        # Each fold sorts the words to count them, which is quick if they are in order already.
+        occurrences = occurrences.where(
+            keys_of(occurrences.subproperties, occurrences.words).argsort()
+        )
         parts = []
         for fold in range(self.cv):
             others = np.where(folds == fold, -1, classes)
@@ -135,8 +140,5 @@ class CollocationVectorizer(TransformerMixin, BaseEstimator):
 
 def find_occurrences(settings: Settings, X: Iterable[Item]) -> tuple[Table, Occurrences]:
     """Tag the items as far as they need it, and match the property's patterns."""
-    compiled = settings.compiled
-    has_targets = compiled.uses("TARGET")
-    needs_verbs = has_targets or compiled.uses("MAIN_VERB")
-    table = tabulate(check_items(X), spans_are_targets=has_targets, with_main_verbs=needs_verbs)
-    return table, compiled.find(table)
+    table = tabulate(check_items(X), settings.compiled.keys)
+    return table, settings.compiled.find(table)

@@ -14,7 +14,7 @@ import srsly
 from spacy import attrs
 from spacy.tokens import Doc, Span, SpanGroup
 
-from ..arrays import Hashes, Ints
+from ..arrays import Ints
 from .words import Words
 
 CHUNKS = "basenp"
@@ -64,19 +64,22 @@ def columns_of(group: SpanGroup) -> Columns:
     return [s.start for s in spans], [s.end for s in spans], [s.label for s in spans]
 
 
-def _stamp(offsets: Hashes) -> dict[str, int]:
-    return {"length": len(offsets), "tokenization": zlib.crc32(offsets.data)}
+def _offsets(doc: Doc) -> memoryview:
+    return doc.to_array([attrs.IDX]).data
 
 
-def _offsets_by_doc(words: Words) -> Iterator[Hashes]:
+def _offsets_by_doc(words: Words) -> Iterator[memoryview]:
     bounds = words.token_bounds.tolist()
-    return map(words.tokens[attrs.IDX].__getitem__, map(slice, bounds, bounds[1:]))
+    return map(words.tokens[attrs.IDX].data.__getitem__, map(slice, bounds, bounds[1:]))
+
+
+def _stamp(offsets: memoryview) -> dict[str, int]:
+    return {"length": len(offsets), "tokenization": zlib.crc32(offsets)}
 
 
 def store(doc: Doc, key: str, spans: list[Span], **extra: Any) -> None:
     """Write a stamped span group."""
-    stamp = _stamp(doc.to_array([attrs.IDX]))
-    doc.spans[key] = _Group(doc, name=key, attrs=extra | stamp, spans=spans)
+    doc.spans[key] = _Group(doc, name=key, attrs=extra | _stamp(_offsets(doc)), spans=spans)
 
 
 def store_ranges(
@@ -101,15 +104,17 @@ def store_ranges(
 
 def stored_in(words: Words, key: str) -> list[SpanGroup | None]:
     """Return `stored` for each Doc of a batch."""
+    if not any(key in doc.spans.data for doc in words.docs):
+        return [None] * len(words.docs)
     return list(map(stored, words.docs, repeat(key), _offsets_by_doc(words)))
 
 
-def stored(doc: Doc, key: str, offsets: Hashes | None = None) -> SpanGroup | None:
+def stored(doc: Doc, key: str, offsets: memoryview | None = None) -> SpanGroup | None:
     """Return a group aligned with the Doc's present tokens, or None if it was never written."""
-    group = doc.spans.get(key)
+    group = doc.spans.data.get(key)
     if group is None:
         return None
-    stamp = _stamp(doc.to_array([attrs.IDX]) if offsets is None else offsets)
+    stamp = _stamp(_offsets(doc) if offsets is None else offsets)
     return group if stamp.items() <= group.attrs.items() else _realigned(doc, key, group)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, compress, filterfalse
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -16,11 +17,13 @@ from .spelling import PRINTED
 # What stands between a word and the one before it. A Doc's first word starts a paragraph.
 GLUED, SPACE, LINE, PARAGRAPH = range(4)
 
-_ATTRIBUTES = [
-    *(attrs.ORTH, attrs.LOWER, attrs.SPACY, attrs.IS_SPACE, attrs.IS_ALPHA),
-    *(attrs.TAG, attrs.POS, attrs.LEMMA, attrs.SENT_START, attrs.DEP, attrs.IDX),
-]
-_NO_TOKENS = np.zeros((0, len(_ATTRIBUTES)), dtype=np.uint64)
+# What our pipes read of every Doc.
+USUAL_ATTRIBUTES = (
+    *(attrs.ORTH, attrs.LOWER, attrs.SPACY, attrs.IS_SPACE, attrs.IS_ALPHA, attrs.IDX),
+    *(attrs.TAG, attrs.POS, attrs.LEMMA, attrs.SENT_START, attrs.DEP),
+)
+_vocab_of = attrgetter("vocab")
+_NO_VALUES = np.zeros(0, dtype=np.uint64)
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\x85\u2028]")
 _PARAGRAPH_BREAK = re.compile(r"[\f\u2029]")
 
@@ -34,48 +37,50 @@ def spacing_of(whitespace: str) -> int:
     return min(SPACE + len(_LINE_BREAK.findall(whitespace)), PARAGRAPH)
 
 
+class TokenColumns(dict[int, Hashes]):
+    """Attributes of all tokens of some Docs, each as it was when it was first asked for."""
+
+    def __init__(self, docs: Sequence[Doc]) -> None:
+        self._docs = docs
+
+    def read(self, attributes: Sequence[int]) -> None:
+        """Read several attributes in one pass, which is faster than a pass for each."""
+        tables = [doc.to_array(attributes) for doc in self._docs]
+        values = np.concatenate([_NO_VALUES, *tables], axis=None)
+        self.update(zip(attributes, values.reshape(-1, len(attributes)).T.copy()))
+
+    def __missing__(self, attribute: int) -> Hashes:
+        self.read([attribute])
+        return self[attribute]
+
+
 class Words:
     """The words of several Docs, end to end. Every model reads and writes this numbering.
 
     Attributes:
-        docs: The Docs, which share one vocab or at least hash strings alike.
-        tokens: The attributes of all tokens, whitespace included, as they were at the start.
+        docs: The Docs.
+        vocabs: Their vocabs, usually one.
+        tokens: The attributes of all tokens, whitespace included. `attributes` are read at once.
         token_bounds: Where each Doc starts among all tokens, and then their number.
         doc_bounds: Where each Doc starts among the words, and then their number.
         positions: Each word's place among all tokens.
         has_whitespace: Whether any token is not a word.
-        orths: The hash of each word's text.
-        spacing: GLUED, SPACE, LINE or PARAGRAPH before each word.
-        spacing_after: The same after each word.
         shared: Results for later pipes, which hold no Doc. A key names all that its result
             depends on beyond the `fingerprint`.
     """
 
-    def __init__(self, docs: Sequence[Doc]) -> None:
+    def __init__(self, docs: Sequence[Doc], attributes: Sequence[int] = USUAL_ATTRIBUTES) -> None:
         self.docs = docs
-        self._stores = [vocab.strings for vocab in {doc.vocab: None for doc in docs}]
+        self.vocabs = list(dict.fromkeys(map(_vocab_of, docs)))
+        self._stores = [vocab.strings for vocab in self.vocabs]
         self.token_bounds: Ints = np.array([0, *accumulate(map(len, docs))])
-        table = np.concatenate([_NO_TOKENS, *[doc.to_array(_ATTRIBUTES) for doc in docs]]).T.copy()
-        self.tokens: dict[int, Hashes] = dict(zip(_ATTRIBUTES, table))
-        self.positions: Ints = np.logical_not(self.tokens[attrs.IS_SPACE]).nonzero()[0]
-        self.has_whitespace = len(self.positions) < table.shape[1]
+        self.tokens = TokenColumns(docs)
+        self.tokens.read(attributes)
+        is_word = np.logical_not(self.tokens[attrs.IS_SPACE])
+        self.positions: Ints = is_word.nonzero()[0]
+        self.has_whitespace = len(self.positions) < len(is_word)
         self.doc_bounds: Ints = self.positions.searchsorted(self.token_bounds)
-        self.orths: Hashes = self.column(attrs.ORTH)
-        spacing = np.zeros(len(self.positions) + 1, dtype=np.int8)
-        spacing[1:] = self.column(attrs.SPACY)
-        if self.has_whitespace:
-            self._add_whitespace_tokens(spacing)
-        spacing[self.doc_bounds] = PARAGRAPH
-        self.spacing, self.spacing_after = spacing[:-1], spacing[1:]
         self.shared: dict[Any, Any] = {}
-
-    def _add_whitespace_tokens(self, spacing: Array) -> None:
-        spaces = self.tokens[attrs.IS_SPACE].nonzero()[0]
-        orths = self.tokens[attrs.ORTH][spaces].tolist()
-        breaks = {orth: spacing_of(self.string(orth)) - SPACE for orth in set(orths)}
-        words = self.positions.searchsorted(spaces)
-        totals = np.bincount(words, list(map(breaks.__getitem__, orths)))[words]
-        spacing[words] = np.minimum(SPACE + totals, PARAGRAPH)
 
     def __len__(self) -> int:
         return self.positions.size
@@ -86,9 +91,33 @@ class Words:
         return values[self.positions] if self.has_whitespace else values
 
     @lazy
-    def head_offsets(self) -> Ints:
-        """How far each token's head lies from it. Only a parse has use for this."""
-        return np.concatenate([doc.to_array(attrs.HEAD) for doc in self.docs]).view(np.int64)
+    def orths(self) -> Hashes:
+        """The hash of each word's text."""
+        return self.column(attrs.ORTH)
+
+    @lazy
+    def spacing(self) -> Array:
+        """GLUED, SPACE, LINE or PARAGRAPH before each word."""
+        return self._spacings[:-1]
+
+    @lazy
+    def spacing_after(self) -> Array:
+        """The same after each word."""
+        return self._spacings[1:]
+
+    @lazy
+    def _spacings(self) -> Array:
+        spacing = np.zeros(len(self) + 1, dtype=np.int8)
+        spacing[1:] = self.column(attrs.SPACY)
+        if self.has_whitespace:
+            spaces = self.tokens[attrs.IS_SPACE].nonzero()[0]
+            orths = self.tokens[attrs.ORTH][spaces].tolist()
+            breaks = {orth: spacing_of(self.string(orth)) - SPACE for orth in set(orths)}
+            words = self.positions.searchsorted(spaces)
+            totals = np.bincount(words, list(map(breaks.__getitem__, orths)))[words]
+            spacing[words] = np.minimum(SPACE + totals, PARAGRAPH)
+        spacing[self.doc_bounds] = PARAGRAPH
+        return spacing
 
     @lazy
     def are_alphabetic(self) -> Bools:

@@ -54,7 +54,7 @@ class Clues:
 
     def occurrences(self, settings: Settings) -> Occurrences:
         """Find the potential collocation words."""
-        return settings.compiled.find(sentence_table(self.analysis))
+        return settings.compiled.find(sentence_table(self.analysis, settings.compiled.keys))
 
     @_shared
     def links(self) -> dict[str, Ints]:

@@ -102,6 +102,11 @@ class Analysis:
         """The encoder's pass."""
         return self.analyzer.encoder.encode(self.words)
 
+    @property
+    def orths(self) -> Hashes:
+        """The hash of each word."""
+        return self.words.orths
+
     @lazy
     def lowers(self) -> Hashes:
         """The hash of each word in lower case."""

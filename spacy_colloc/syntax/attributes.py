@@ -94,5 +94,5 @@ def head_column(words: Words, chunks: Phrases, heads: Ints) -> dict[int, Hashes]
     if np.count_nonzero(words.tokens[attrs.DEP]):
         is_parsed = np.array([doc.has_annotation("DEP") for doc in words.docs])
         kept = is_parsed.repeat(lengths_of(words.token_bounds))
-        offsets = np.where(kept, words.head_offsets, offsets)
+        offsets = np.where(kept, words.tokens[attrs.HEAD].view(np.int64), offsets)
     return {attrs.HEAD: offsets.view(np.uint64)}

@@ -1,12 +1,13 @@
 """The main verb of each sentence, and the head of its subject."""
 
-from itertools import repeat
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from spacy import attrs
 from spacy.strings import get_string_id
 from spacy.symbols import AUX, VERB
+from spacy.tokens import Doc
 
 from ..arrays import Array, Bytes, Ints, Lookup, argmax_within, lengths_of
 from ..encoder.heads import Heads
@@ -16,7 +17,7 @@ from ..encoder.words import Words
 
 ROLES = ("", "verb", "subject")
 MAIN_VERB, SUBJECT = 1, 2
-_ROLE_OF_LABEL = {get_string_id(ROLES[MAIN_VERB]): MAIN_VERB}
+_VERB_LABEL = get_string_id(ROLES[MAIN_VERB])
 HEADS = Heads({"role": ROLES})
 _LEAST_MASS = 0.3  # With less probability in the whole sentence, no word has the role.
 _RELATIONS = {"ROOT": 1, "root": 1, "cop": 2, "nsubj": 3, "nsubjpass": 3, "nsubj:pass": 3}
@@ -37,22 +38,25 @@ def given_roles(words: Words) -> Array:
     roles = np.negative(missing, dtype=np.int64).repeat(lengths_of(words.doc_bounds))
     if any(missing) and np.count_nonzero(words.tokens[attrs.DEP]):
         roles = np.where(roles < 0, _parsed_roles(words), roles)
-    tokens: list[int] = []
-    given: list[int] = []
-    for offset, group in zip(words.token_bounds.tolist(), groups):
-        if group is not None:
-            starts, _, labels = columns_of(group)
-            tokens += map(offset.__add__, starts)
-            given += map(_ROLE_OF_LABEL.get, labels, repeat(SUBJECT))
-    if tokens:
-        roles[words.positions.searchsorted(tokens)] = given
+    if not all(missing):
+        columns = [((), (), ()) if group is None else columns_of(group) for group in groups]
+        starts, _, labels = zip(*columns)
+        tokens = words.token_bounds[:-1].repeat(list(map(len, starts)))
+        tokens += np.fromiter(chain.from_iterable(starts), np.int64)
+        is_verb = np.fromiter(chain.from_iterable(labels), np.uint64) == _VERB_LABEL
+        roles[words.positions.searchsorted(tokens)] = np.where(is_verb, MAIN_VERB, SUBJECT)
     return roles
+
+
+def role_attributes(doc: Doc) -> list[int]:
+    """List what `given_roles` will read of Docs like this one."""
+    return [attrs.IDX] if MAIN_VERBS in doc.spans else [attrs.DEP, attrs.HEAD, attrs.POS]
 
 
 def _parsed_roles(words: Words) -> Array:
     relations, pos = words.tokens[attrs.DEP], words.tokens[attrs.POS]
     kinds = _relation_numbers(relations)
-    heads = np.arange(len(kinds)) + words.head_offsets
+    heads = np.arange(len(kinds)) + words.tokens[attrs.HEAD].view(np.int64)
     below_root = kinds[heads] == 1
     roles = np.where(relations != 0, 0, -1)
     roles[(kinds == 1) & ((pos == VERB) | (pos == AUX))] = MAIN_VERB
