@@ -15,7 +15,7 @@ from sklearn.model_selection import KFold
 from tqdm import tqdm
 
 from spacy_colloc.cli.labelled import read_labelled
-from spacy_colloc.cli.readers import UsageError
+from spacy_colloc.cli.records import UsageError
 from spacy_colloc.collocations import diagnostics
 from spacy_colloc.collocations.features import FeatureSet, Settings
 from spacy_colloc.collocations.properties import Occurrences

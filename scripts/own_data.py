@@ -13,7 +13,7 @@ from spacy.tokens import DocBin
 from spacy.util import resolve_dot_names
 
 from spacy_colloc.cli.labelled import read_labelled
-from spacy_colloc.cli.readers import UsageError
+from spacy_colloc.cli.records import UsageError
 from spacy_colloc.training.own_chunks import Columns, DataError, read_chunks
 
 HELD_OUT_SHARE = 0.15

@@ -14,9 +14,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import DocBin
 
-from spacy_colloc.cli import readers, writers
+from spacy_colloc.cli import readers, records, writers
 from spacy_colloc.cli.main import main
-from spacy_colloc.cli.readers import Layout, Problem, Record, read_records
+from spacy_colloc.cli.readers import Layout, read_records
+from spacy_colloc.cli.records import Problem, Record
 from spacy_colloc.training.own_chunks import Columns, read_chunks
 
 RECORDS = [
@@ -143,7 +144,7 @@ def test_bad_records_are_reported_and_passed_over(capsys):
 
 
 def test_the_length_limit(monkeypatch):
-    monkeypatch.setattr(readers, "MOST_CHARACTERS", 20)
+    monkeypatch.setattr(records, "MOST_CHARACTERS", 20)
     monkeypatch.setattr(readers, "_MOST_LINE_CHARACTERS", 50)
     assert "split it" in read("long.txt", "word " * 5)[0].reason
     long, short = read("long.jsonl", json.dumps({"text": "word " * 50}) + '\n{"text": "a"}')

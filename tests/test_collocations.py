@@ -3,6 +3,7 @@ import re
 
 import numpy as np
 import pytest
+import spacy
 from conftest import ROOT, pipeline
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -125,6 +126,14 @@ def test_patterns_agree_with_regular_expressions(chunker, before, after, sentenc
         find_occurrences(Settings({"p": pattern}), [doc])[1].places.tolist()
         == np.nonzero(expected)[0].tolist()
     )
+
+
+def test_docs_need_only_what_the_patterns_read():
+    vocab = spacy.blank("de").vocab
+    doc = Doc(vocab, ["Hunde", "bellen"], pos=["NOUN", "VERB"], sent_starts=[True, False])
+    assert found([doc], {"p": [{"POS": "VERB", "WORD": "LOWER"}]}) == [("p", "bellen")]
+    with pytest.raises(ValueError, match="for English"):
+        found([doc], {"p": [{"POS": "VERB"}]})
 
 
 def test_no_pattern_hangs():

@@ -2,13 +2,14 @@
 
 import gc
 import pickle
+import weakref
 from importlib.metadata import distribution
 
 import pytest
 import spacy
 from conftest import ALL, ARTICLE, EXAMPLE, ROOT, chunk_texts, pipeline, python, results
 from spacy.language import Language
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
 import spacy_colloc
@@ -216,7 +217,54 @@ def test_edits_to_the_span_group_show_in_noun_chunks(chunker):
     assert (chunk_texts(replaced), chunk_texts(grown)) == (["chase", "cats"], ["Dogs", "cats", "."])
 
 
-def test_filling_the_tokenizers_cache_changes_no_token():
-    nlp, text = pipeline("basenp_chunker"), (ARTICLE + " We cannot go, and im gonna wait. ") * 30
-    expected = [token.text for token in spacy.blank("en")(text)]
-    assert [[token.text for token in nlp(text)] for _ in range(2)] == [expected] * 2
+def test_a_cache_size_that_the_user_chose_stays():
+    nlp = pipeline("basenp_chunker")
+    nlp.tokenizer.max_cache_size = 5
+    nlp(ARTICLE)
+    assert nlp.tokenizer.max_cache_size == 5
+
+
+def retag(doc):
+    for token in doc:
+        token.tag_ = "NN" if token.tag_.startswith("V") else token.tag_
+
+
+def resplit(doc):
+    for token in doc[1:]:
+        token.is_sent_start = token.i % 7 == 0
+
+
+def move_main_verbs(doc):
+    doc.spans["main_verbs"] = [Span(doc, s.start, s.start + 1, "verb") for s in doc.sents]
+
+
+def merge(doc):
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[3:9])
+
+
+@pytest.mark.parametrize("change", [retag, resplit, move_main_verbs, merge])
+def test_a_change_between_pipes_is_seen(nlp, change):
+    unchanged, found = results(nlp(ARTICLE)), []
+    for is_handed_over in (True, False):
+        doc = nlp(ARTICLE, disable=["source_attributor"])
+        assert doc in handover._waiting
+        if not is_handed_over:
+            del handover._waiting[doc]
+        change(doc)
+        found.append(results(nlp.get_pipe("source_attributor")(doc)))
+    assert found[0] == found[1] != unchanged
+
+
+def test_pipes_with_batches_of_their_own(nlp):
+    texts = ARTICLE.split("\n\n")
+    sizes = {name: {"batch_size": size} for size, name in enumerate(ALL, 2)}
+    docs = list(nlp.pipe(texts, component_cfg=sizes))
+    assert list(map(results, docs)) == list(map(results, map(nlp, texts)))
+    assert not any(doc in handover._waiting for doc in docs)
+
+
+def test_what_is_handed_over_keeps_no_doc_alive(nlp):
+    doc = weakref.ref(nlp(ARTICLE, disable=["source_attributor"]))
+    gc.collect()
+    assert doc() is None

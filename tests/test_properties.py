@@ -3,6 +3,8 @@
 from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
 
+import pytest
+import spacy
 from conftest import ARTICLE, results
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,6 +13,7 @@ from spacy.tokens import Doc
 from spacy_colloc import render, to_frames
 
 PIECES = [*ARTICLE.split()[:60], *"\"'“”‘’«»„`()[]{}.,:?-$", "''", "``", "'s", "she", "said", "27"]
+SPECIAL_CASES = ["cannot", "im", "gonna", "don't", "U.S.", "Mr.", ":)", "a.m."]
 GAPS = ["", " ", " ", " ", "\n", "\n\n", "\r\n", "\t", "\xa0"]
 newsy = st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(GAPS)), max_size=40)
 texts = st.one_of(
@@ -64,6 +67,22 @@ def test_the_batch_changes_nothing(nlp, batch, size):
     for alone, batched in zip(map(nlp, batch), nlp.pipe(batch, batch_size=size), strict=True):
         assert results(alone) == results(batched)
         assert alone.spans["event_class"].attrs == batched.spans["event_class"].attrs
+
+
+@pytest.fixture(scope="module")
+def uncached():
+    tokenizer = spacy.blank("en").tokenizer
+    tokenizer.max_cache_size = 0
+    return tokenizer
+
+
+@given(
+    st.lists(st.sampled_from([*PIECES, *SPECIAL_CASES, " ", " ", " "]), max_size=40).map("".join)
+)
+def test_filling_the_tokenizers_cache_changes_no_token(chunker, uncached, text):
+    text = f"{ARTICLE} {text} {text}"
+    expected = [token.text for token in uncached(text)]
+    assert [[token.text for token in chunker(text)] for _ in range(2)] == [expected] * 2
 
 
 def test_long_paragraphs_do_not_depend_on_the_batch(nlp):

@@ -13,12 +13,12 @@ import numpy as np
 from ..arrays import Array, Bools, Hashes, Ints, Lookup, cover, previous, sum_within
 from ..weights.format import State
 from .brackets import Brackets, Phrases, brackets_of
-from .tagged import TagChunker, Tagged, conjoin
+from .tagged import TagChunker, Tagged, conjoin, numbered
 
 OUTSIDE, NUCLEUS, ADJUNCT, LINKER = range(4)
 _LETTERS = np.frombuffer(b"onak", dtype=np.uint8)
 # Nuclei with their adjuncts, perhaps joined by linkers. A break stands between words as "|".
-_PHRASE = re.compile(rb"[an][ank]*+(?<!k)|[an][ank]*(?<!k)")
+_PHRASE = re.compile(rb"[an][ank]*(?<!k)")
 _MARKER_SHARE, _NUCLEUS_SHARE, _BREAK_SHARE = 0.05, 0.5, 0.66
 
 
@@ -105,5 +105,5 @@ def _conditions(text: Tagged, roles: Ints) -> list[Hashes]:
 def _apply(conditions: list[Hashes], exceptions: list[Hashes]) -> Bools:
     answers = np.zeros(len(conditions[0]), dtype=bool)
     for condition, keys in zip(conditions, exceptions, strict=True):
-        answers ^= Lookup(keys, np.ones(len(keys), np.int64))(conjoin(0, condition, answers)) == 1
+        answers ^= numbered(conjoin(0, condition, answers), keys) > 0
     return answers

@@ -14,7 +14,7 @@ from ..arrays import Array, Bools, Hashes, Ints
 from ..learners.compiled import compiled
 from ..weights.format import State
 from .brackets import PREDICTORS
-from .tagged import Tagged, conjoin, frequent, numbering
+from .tagged import Tagged, conjoin, frequent, numbered
 from .word_taggers import WordTagger
 
 # w is a word, t a POS tag and c a chunk tag, each at an offset.
@@ -37,13 +37,13 @@ class MaxEntChunker(WordTagger):
         least_count = 2 if len(text) > 10_000 else 1
         static = _features(text, _TEMPLATES, {})
         known = frequent(static, least_count)
-        numbers, predictors = numbering(known)(static), {}
+        numbers, predictors = numbered(static, known), {}
         for name, tags in targets.items():
             history = _features(
                 text, _HISTORY_TEMPLATES, {f"c{n}": text.shifted(tags, n) for n in (-2, -1)}
             )
             own = frequent(history, least_count)
-            active = np.hstack([numbers, len(known) + 1 + numbering(own)(history)])
+            active = np.hstack([numbers, len(known) + 1 + numbered(history, own)])
             weights = self._fit(active, len(known) + len(own) + 2, tags, len(PREDICTORS[name]))
             predictors[name] = {"features": own, "weights": weights}
         return {"features": known, "predictors": predictors}
@@ -66,15 +66,15 @@ class MaxEntChunker(WordTagger):
 
     def predict_tags(self, text: Tagged) -> dict[str, Ints]:
         known, tags = self.learned["features"], {}
-        numbers = numbering(known)(_features(text, _TEMPLATES, {}))
+        numbers = numbered(_features(text, _TEMPLATES, {}), known)
         for name, predictor in self.learned["predictors"].items():
-            weights, own = predictor["weights"], numbering(predictor["features"])
+            weights, own = predictor["weights"], predictor["features"]
             size = weights.shape[1]
             scores = np.empty((len(text), size, size, size), dtype=np.float32)
             scores[:] = (weights[-1] + sum(weights[column] for column in numbers.T))[:, None, None]
             for before, last in np.ndindex(size, size):
                 history = {"c-2": np.full(len(text), before), "c-1": np.full(len(text), last)}
-                for column in own(_features(text, _HISTORY_TEMPLATES, history)).T:
+                for column in numbered(_features(text, _HISTORY_TEMPLATES, history), own).T:
                     scores[:, before, last] += weights[len(known) + 1 + column]
             tags[name] = _viterbi(log_softmax(scores, axis=3), text.first)
         return tags
@@ -83,9 +83,8 @@ class MaxEntChunker(WordTagger):
 def _features(text: Tagged, templates: list[str], chunk_tags: Mapping[str, Ints]) -> Hashes:
     parts = {part for template in templates for part in template.split(",")} - chunk_tags.keys()
     sources = {"w": text.words, "t": text.tags}
-    values = {part: text.shifted(sources[part[0]], int(part[1:])) for part in parts} | {
-        **chunk_tags
-    }
+    values = {part: text.shifted(sources[part[0]], int(part[1:])) for part in parts}
+    values.update(chunk_tags)
     rows = [conjoin(n, *(values[part] for part in t.split(","))) for n, t in enumerate(templates)]
     return np.array(rows).T
 

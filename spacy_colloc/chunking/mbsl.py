@@ -32,20 +32,25 @@ class MBSLChunker(TagChunker):
     ) -> None:
         super().__init__(**settings)
         self._settings = list(product(contexts, thresholds))
+        self._memory: tuple[State, Lookup] | None = None  # What was learned, sorted once.
 
     def learn(self, text: Tagged, phrases: Phrases) -> State:
         widest, folds = max(self._settings)[0], text.folds(_FOLDS)
         scores = np.zeros(len(self._settings))
         for fold in np.unique(folds) if len(self._settings) > 1 and folds.any() else ():
             held_out, gold = text.part(phrases, folds == fold)
-            rates = _rates(held_out, _memorize(*text.part(phrases, folds != fold), widest), widest)
+            memory = _memorize(*text.part(phrases, folds != fold), widest)
+            rates = _rates(held_out, Lookup(memory["tiles"], memory["rates"]), widest)
             scores += [f_score(_chunk(held_out, rates, *each), gold) for each in self._settings]
         context, threshold = self._settings[scores.argmax()]
         return _memorize(text, phrases, context) | {"context": context, "threshold": threshold}
 
     def predict(self, text: Tagged) -> Brackets:
-        context, threshold = self.learned["context"], self.learned["threshold"]
-        rates = _rates(text, self.learned, context)
+        learned = self.learned
+        if self._memory is None or self._memory[0] is not learned:
+            self._memory = learned, Lookup(learned["tiles"], learned["rates"])
+        context, threshold = learned["context"], learned["threshold"]
+        rates = _rates(text, self._memory[1], context)
         return brackets_of(_chunk(text, rates, context, threshold), len(text))
 
 
@@ -94,9 +99,9 @@ def _memorize(text: Tagged, phrases: Phrases, context: int) -> State:
     return {"tiles": np.concatenate(tiles), "rates": np.concatenate(rates).astype(np.int16)}
 
 
-def _rates(text: Tagged, memory: State, context: int) -> Array:
+def _rates(text: Tagged, lookup: Lookup, context: int) -> Array:
     """Tabulate the rate of each shape of tile, by the word at which its inside part starts."""
-    grams, lookup = _ngrams(text, context), Lookup(memory["tiles"], memory["rates"])
+    grams = _ngrams(text, context)
     rates = np.zeros((context + 2, _LONGEST + 1, context + 2, len(text)), dtype=np.int16)
     places = _places(text, context)
     types = [np.unique(each, return_inverse=True) for each in grams]

@@ -10,7 +10,7 @@ from ..learners import winnow
 from ..learners.compiled import compiled
 from ..weights.format import State
 from .brackets import Brackets, Phrases, brackets_of, f_score
-from .tagged import TagChunker, Tagged, conjoin, frequent, numbering
+from .tagged import TagChunker, Tagged, conjoin, frequent, numbered
 
 _LONGEST = 14
 _PAST_THE_END = 3  # The close predictor also learns from this many words after a true end.
@@ -57,7 +57,7 @@ class SNoWChunker(TagChunker):
         for name, (features, labels) in lessons.items():
             known = frequent(features, 2 if len(text) > 10_000 else 1)
             weights = winnow.train_nodes(
-                numbering(known)(features), labels, len(known) + 1, self._passes
+                numbered(features, known), labels, len(known) + 1, self._passes
             )
             learned[name] = {"features": known, "weights": weights}
         return learned
@@ -110,12 +110,12 @@ def _candidates(text: Tagged, learned: State, open_threshold: float) -> list[Arr
     """Return the first word, the end and the two confidences of each candidate phrase."""
     context = _context_features(text)
     opens = winnow.confidences(
-        numbering(learned["open"]["features"])(context), learned["open"]["weights"]
+        numbered(context, learned["open"]["features"]), learned["open"]["weights"]
     )
     likely = (opens > open_threshold).nonzero()[0]
     starts, lasts = _spans(text, likely, likely + _LONGEST)
-    numbers = numbering(learned["close"]["features"])
-    active = np.hstack([numbers(context)[lasts], numbers(_span_features(text, starts, lasts))])
+    known, own = learned["close"]["features"], _span_features(text, starts, lasts)
+    active = np.hstack([numbered(context, known)[lasts], numbered(own, known)])
     return [
         starts,
         lasts + 1,

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +9,10 @@ from spacy import attrs
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
-from ..arrays import Array, Bools, Hashes, Ints, Lookup, bounds_of, cover
+from ..arrays import Array, Bools, Hashes, Ints, bounds_of, cover
 from ..encoder.shared import Encoder, bundled_encoder
 from ..encoder.words import Words
+from ..lazy import lazy
 from ..weights.format import State
 from .brackets import Brackets, Phrases
 from .model import ChunkModel, NotTrainedError, stored_phrases
@@ -31,7 +31,7 @@ class Tagged:
     def __len__(self) -> int:
         return len(self.first)
 
-    @cached_property
+    @lazy
     def limits(self) -> tuple[Ints, Ints]:
         """Where each word's sentence starts and ends."""
         bounds = bounds_of(self.first)
@@ -67,14 +67,17 @@ def conjoin(number: int, *columns: Array) -> Hashes:
 
 
 def frequent(keys: Array, least_count: int) -> Hashes:
-    """List the features that occur often enough."""
+    """List the features that occur often enough, sorted."""
     values, counts = np.unique(keys, return_counts=True)
     return values[counts >= least_count]
 
 
-def numbering(features: Hashes) -> Lookup:
-    """Number the features from 1, leaving 0 for any other."""
-    return Lookup(features, np.arange(len(features)) + 1)
+def numbered(keys: Array, known: Hashes) -> Ints:
+    """Give each feature its place, from 1, among the sorted known ones. Any other gets 0."""
+    if not len(known):
+        return np.zeros(keys.shape, dtype=np.int64)
+    places = known.searchsorted(keys)
+    return (places + 1) * (known.take(places, mode="clip") == keys)
 
 
 class TagReader:

@@ -17,15 +17,8 @@ import pyarrow.parquet
 from dask.distributed import Client
 
 from .formats import RESULTS_FIELD, as_json
-from .readers import (
-    Layout,
-    Problem,
-    UsageError,
-    checked_record,
-    find_field,
-    list_files,
-    read_records,
-)
+from .readers import Layout, list_files, read_records
+from .records import Problem, UsageError, checked_record, find_field
 from .runner import COMPONENTS, Job, annotate_all
 from .writers import UNFINISHED, finished_file, text_output
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from spacy.tokens import Doc, DocBin
 
-from .readers import Record
+from .records import Record
 from .results import Results, results_of
 
 RESULTS_FIELD = "colloc"

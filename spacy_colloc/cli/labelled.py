@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from .readers import FORMATS, Layout, Problem, UsageError, find_field, list_files, read_records
+from .readers import FORMATS, Layout, list_files, read_records
+from .records import Problem, UsageError, find_field
 
 _MOST_SHOWN = 10
 

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from . import writers
-from .readers import Layout, Problem, UsageError, list_files, read_records
+from .readers import Layout, list_files, read_records
+from .records import Problem, UsageError
 from .runner import COMPONENTS, Job, annotate_all
 
 SOME_RECORDS_FAILED, CANNOT_RUN, INTERRUPTED = 1, 2, 130

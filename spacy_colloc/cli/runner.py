@@ -10,7 +10,7 @@ from functools import partial
 from multiprocessing import parent_process
 from typing import Any, NamedTuple
 
-from .readers import MOST_CHARACTERS, Problem, Record, UsageError
+from .records import MOST_CHARACTERS, Problem, Record, UsageError
 
 COMPONENTS = {"chunks": "basenp_chunker", "events": "event_categorizer"}
 COMPONENTS |= {"sources": "source_attributor"}

@@ -13,7 +13,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any, TextIO
 
-from .readers import STANDARD_INPUT, UsageError
+from .readers import STANDARD_INPUT
+from .records import UsageError
 
 SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".conll": "conll"}
 SUFFIXES |= {".spacy": "docbin", ".txt": "text"}

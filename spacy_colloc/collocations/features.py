@@ -5,13 +5,13 @@ The vectorizer, the `collocation_features` pipe and the categorizer all use `Fea
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import Array, Ints, Lookup
+from ..lazy import lazy
 from ..weights.format import State
 from . import selection
 from .properties import Occurrences, Property
@@ -51,7 +51,7 @@ class Settings:
                 raise ValueError(f"{name} must be {wanted}, and is {getattr(self, name)!r}.")
         assert self.compiled.names  # Bad patterns are reported now, not on first use.
 
-    @cached_property
+    @lazy
     def compiled(self) -> Property:
         """The checked patterns."""
         return Property(self.property, self.subproperties)

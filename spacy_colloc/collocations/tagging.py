@@ -3,7 +3,6 @@
 import hashlib
 import threading
 from collections.abc import Callable, Iterable, Sequence, Set
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from spacy.tokens import Doc
 
 from ..arrays import Array, Bools, Ints, lengths_of
 from ..encoder.words import USUAL_ATTRIBUTES, Words, batches
+from ..lazy import lazy
 from ..syntax.analysis import Analysis, Analyzer
 from ..syntax.clauses import given_roles, role_attributes
 from .table import ALL_KEYS, COLUMNS, VERB_KEYS, sentence_table
@@ -42,7 +42,7 @@ class _Tagger:
         self.blocks: dict[str | bytes, Array] = {}
         self.size = 0
 
-    @cached_property
+    @lazy
     def nlp(self) -> spacy.Language:
         """Made on first use, since that takes longer than a small annotated corpus does."""
         return spacy.blank("en")

@@ -15,7 +15,7 @@ from ..arrays import bounds_of
 from ..encoder.words import GLUED, Words
 
 _LEAST_BATCH = 200  # Words. Shorter texts fill the cache by themselves.
-_CACHE_SIZE = 100_000
+_SPACYS_CACHE_SIZE, _CACHE_SIZE = 10_000, 60_000
 _SLOTS = 1 << 20  # Runs are known by their hash alone. A clash costs a little speed, no more.
 _RUNS_IN_A_TEXT = 50  # A special case that we overlook spoils only the rest of its text.
 _MARKS = string.punctuation + "“”‘’"
@@ -33,10 +33,12 @@ class CacheFiller:
 
     def __call__(self, nlp: Language, words: Words) -> None:
         tokenizer = nlp.tokenizer
-        if type(tokenizer) is not Tokenizer or self._shown >= _CACHE_SIZE:
+        if type(tokenizer) is not Tokenizer:
             return
-        tokenizer.max_cache_size = max(tokenizer.max_cache_size, _CACHE_SIZE)
-        if len(words) < _LEAST_BATCH or nlp.vocab.in_memory_zone:
+        if tokenizer.max_cache_size == _SPACYS_CACHE_SIZE:  # A size that the user chose stays.
+            tokenizer.max_cache_size = _CACHE_SIZE
+        is_useful = len(words) >= _LEAST_BATCH and self._shown < tokenizer.max_cache_size
+        if not is_useful or nlp.vocab.in_memory_zone:
             return
         special = tokenizer.rules or {}
         runs = [

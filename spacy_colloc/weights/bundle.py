@@ -8,7 +8,7 @@ BUNDLED = Path(__file__).parent
 
 
 def read_model(name: str, folder: str | Path | None = None) -> State:
-    """Read the `encoder`, `lemmas`, `clauses`, `collocations`, `events` or `sources` model."""
+    """Read the `encoder`, `lemmas`, `clauses`, `events` or `sources` model."""
     return loads(name, Path(folder or BUNDLED, f"{name}.model").read_bytes())
 
 
