@@ -43,6 +43,7 @@ def _measure(scenario: Scenario, texts: list[str]) -> Timing:
     before = _megabytes()
     with threadpool_limits(1):
         work = scenario(texts)
+        gc.collect()  # Or the work might pay for what the set-up left.
         started = time.perf_counter()
         work()
         return Timing(time.perf_counter() - started, _megabytes() - before)

@@ -1,7 +1,8 @@
 """The input of the paper's learners: words and POS tags, with windows and hashed features."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from .model import ChunkModel, NotTrainedError, stored_phrases
 
 BUNDLED_TAGS = "bundled"
 CORPUS_TAGS = "the training corpus"
+_PIECE_WORDS = 16_000  # Features take up to 3 KB for each word.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -52,6 +54,11 @@ class Tagged:
         places, own = kept.cumsum() - 1, kept[phrases.starts]
         moved = Phrases(places[phrases.starts[own]], places[phrases.ends[own] - 1] + 1)
         return Tagged(self.words[kept], self.tags[kept], self.first[kept]), moved
+
+    def pieces(self, size: int) -> Iterator["Tagged"]:
+        """Cut into runs of whole sentences, of about `size` words."""
+        for start, end in pairwise([*np.unique(self.limits[0][::size]).tolist(), len(self)]):
+            yield Tagged(self.words[start:end], self.tags[start:end], self.first[start:end])
 
     def folds(self, count: int) -> Ints:
         """Number each word's fold: runs of whole sentences, of about equal size."""
@@ -154,7 +161,8 @@ class TagChunker(ChunkModel):
     def brackets(self, words: Words) -> Brackets:
         if not len(words):
             return Brackets(words.doc_starts, words.doc_starts)
-        return self.predict(self.reader.read(words))
+        parts = map(self.predict, self.reader.read(words).pieces(_PIECE_WORDS))
+        return Brackets(*map(np.concatenate, zip(*parts)))
 
     def to_state(self) -> State:
         return {"reader": self.reader.to_state(), "learned": self.learned}

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from spacy.tokens import Doc, DocBin
@@ -81,9 +82,10 @@ def _conll(record: Record, doc: Doc) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _docbin(record: Record, doc: Doc) -> bytes:
+def _docbin(record: Record, doc: Doc) -> SimpleNamespace:
+    """Give what `DocBin.merge` reads. A DocBin itself would be packed and unpacked for each Doc."""
     doc.user_data["fields"] = json.dumps(record.other_fields)  # msgpack has no large integers.
-    return DocBin(store_user_data=True, docs=[doc]).to_bytes()
+    return SimpleNamespace(**vars(DocBin(store_user_data=True, docs=[doc])))
 
 
 def printable(text: str) -> str:

@@ -117,7 +117,7 @@ def _write_csv(results: Iterable[tuple[dict[str, Any], list[list[Any]]]], file: 
         writer.writerows([*own, number, *map(_cell, row), others] for row in rows)
 
 
-def _write_docbins(results: Iterable[bytes], path: Path) -> None:
+def _write_docbins(results: Iterable[Any], path: Path) -> None:
     from spacy.tokens import DocBin
 
     remaining = iter(results)
@@ -126,9 +126,8 @@ def _write_docbins(results: Iterable[bytes], path: Path) -> None:
         for part in count(1):
             docs, size = DocBin(store_user_data=True), 0
             while upcoming is not None and size < _DOCBIN_TOKENS:
-                one = DocBin(store_user_data=True).from_bytes(upcoming)
-                docs.merge(one)
-                size, upcoming = size + len(one.tokens[0]) + 20, next(remaining, None)
+                docs.merge(upcoming)
+                size, upcoming = size + len(upcoming.tokens[0]) + 20, next(remaining, None)
             name = path if part == 1 else path.with_stem(f"{path.stem}-{part}")
             docs.to_disk(files.enter_context(finished_file(name)))
             if part > 1:

@@ -5,8 +5,11 @@ stay right. So each group is stamped with its tokenization, and is realigned whe
 """
 
 import zlib
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import repeat
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -37,6 +40,7 @@ _GROUPS = (
 # How `SpanGroup.to_bytes` packs a span. It is the only way to read one that is out of bounds.
 _PACKED_SPAN = np.dtype([("strings", ">u8", 3), ("tokens", ">i4", 2), ("characters", ">i4", 2)])
 
+_by_characters = attrgetter("id", "kb_id", "label", "start_char", "end_char")
 
 Columns = tuple[list[int], list[int], list[int]]  # Each span's start, end and label.
 
@@ -121,22 +125,33 @@ def stored(doc: Doc, key: str, offsets: memoryview | None = None) -> SpanGroup |
 def _realigned(doc: Doc, key: str, group: SpanGroup) -> SpanGroup:
     packed = b"".join(srsly.msgpack_loads(group.to_bytes())["spans"])
     old = np.frombuffer(packed, dtype=_PACKED_SPAN)
-    token_starts, lengths = doc.to_array([attrs.IDX, attrs.LENGTH]).astype(np.int64).T
-    token_ends = token_starts + lengths
-    first_characters, last_characters = old["characters"].T
-    starts = token_ends.searchsorted(first_characters, "right")
-    ends = np.maximum(token_starts.searchsorted(last_characters), starts)
-    # A chunk whose edge was merged away is no longer a chunk. Other spans grow to whole tokens.
-    kept = np.isin(first_characters, token_starts) & np.isin(last_characters, token_ends)
-    spans = [
-        Span(doc, start, end, label=label, kb_id=kb_id, span_id=span_id)
-        for (span_id, kb_id, label), start, end, keep in zip(
-            old["strings"].tolist(), starts.tolist(), ends.tolist(), kept.tolist(), strict=True
-        )
-        if keep or key != CHUNKS
-    ]
-    store(doc, key, spans, **group.attrs)
+    rows = np.concatenate([old["strings"], old["characters"].astype(np.uint64)], axis=1)
+    _store_by_characters(doc, key, rows.tolist())
     return doc.spans[key]
+
+
+def _store_by_characters(doc: Doc, key: str, rows: Iterable[Sequence[int]]) -> None:
+    """Replace a group's spans by those that `_by_characters` describes."""
+    offsets, lengths = doc.to_array([attrs.IDX, attrs.LENGTH]).T
+    token_starts, token_ends, spans = offsets.tolist(), (offsets + lengths).tolist(), []
+    for span_id, kb_id, label, first, last in rows:
+        start = bisect_right(token_ends, first)
+        end = max(bisect_left(token_starts, last), start)
+        # A chunk whose edge was merged away is no longer a chunk. Other spans grow to whole tokens.
+        is_whole = start < end and (token_starts[start], token_ends[end - 1]) == (first, last)
+        if is_whole or key != CHUNKS:
+            spans.append(Span(doc, start, end, label, kb_id=kb_id, span_id=span_id))
+    store(doc, key, spans, **doc.spans[key].attrs)
+
+
+@contextmanager
+def kept_aligned(doc: Doc) -> Iterator[None]:
+    """Like `realign` after the block, and on a short Doc several times as fast."""
+    groups = {key: stored(doc, key) for key in _GROUPS if key in doc.spans}
+    rows = {key: list(map(_by_characters, group or ())) for key, group in groups.items()}
+    yield
+    for key, own in rows.items():
+        _store_by_characters(doc, key, own)
 
 
 def realign(doc: Doc) -> Doc:
