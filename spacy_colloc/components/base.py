@@ -21,7 +21,7 @@ from .handover import hand_over, take_over
 Scorer = Callable[..., dict[str, Any]]
 GetExamples = Callable[[], Iterable[Example]]
 
-_BATCH_TOKENS = 8000
+_BATCH_TOKENS = 16_000
 _MODEL_FILE = "model"
 _PLACEHOLDER = "x y z"  # What spaCy passes to `initialize` when it has no data.
 
