@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 import scenarios
 import spacy
@@ -19,7 +20,7 @@ from tqdm import tqdm
 LEARNED_CHARACTERS = 150_000
 SMALL = 90_000  # Characters.
 SIZES = (SMALL, 10 * SMALL)
-REPEATS = 2
+REPEATS, HEADLINE_ROUNDS = 2, 3
 
 
 def rate(scenario, texts, repeats=REPEATS) -> float:
@@ -28,34 +29,33 @@ def rate(scenario, texts, repeats=REPEATS) -> float:
 
 def headline(articles: list[str], figures: dict) -> Iterator[str]:
     long = up_to(articles, 1_500_000)
-    short = [text for article in articles[:120] for text in article.split("\n\n") if text.strip()]
+    short = [text for article in long for text in article.split("\n\n") if text.strip()]
+    columns = {
+        "`nlp.pipe`": (piped, long),
+        "`nlp(text)`": (called, short),
+        "`nlp(text)`, first third": (called, short[: len(short) // 3]),
+    }
     pipelines = {"tokenizer alone": (), "chunker": CHUNKER, "chunker and categorizer": BOTH}
     pipelines["with the attributor"] = ALL
-    for key, how, texts in [("pipe", piped, long), ("call", called, short)]:
-        # The peer's rate does not depend on the amount of text, so it gets a fifth.
-        own = figures[key] = {PEER: rate(partial(how, path=PEER), texts[: len(texts) // 5])}
-        own |= {name: rate(partial(how, factories=each), texts) for name, each in pipelines.items()}
+    for column, (how, texts) in columns.items():
+        # The peer's rate does not depend on the amount of text, so it gets a sample.
+        runs = {PEER: (partial(how, path=PEER), texts[::8])}
+        runs |= {name: (partial(how, factories=each), texts) for name, each in pipelines.items()}
+        rounds = [[rate(*run, 1) for run in runs.values()] for _ in range(HEADLINE_ROUNDS)]
+        figures[column] = dict(zip(runs, map(median, zip(*rounds))))
     rows = [
-        [
-            name,
-            *(
-                cell
-                for own in (figures["pipe"], figures["call"])
-                for cell in (f"{own[name]:,.0f}", f"{own[name] / own[PEER]:.1f}")
-            ),
-        ]
-        for name in figures["pipe"]
+        [name, *(f"{own[name]:,.0f} ({own[name] / own[PEER]:.1f})" for own in figures.values())]
+        for name in runs
     ]
     yield "## Beside en_core_web_sm"
     yield (
-        f"From raw text, reading every result, best of {REPEATS}: `nlp.pipe` on {len(long)} news "
-        f"articles ({token_count(long):,} tokens), and one `nlp(text)` call for each of "
-        f"{len(short):,} paragraphs. The peer runs without `ner` and `lemmatizer`."
+        "Tokens a second, and in brackets times the peer, from raw text and reading every result: "
+        f"the median of {HEADLINE_ROUNDS} runs in turn. `nlp.pipe` gets {len(long)} news articles "
+        f"({token_count(long):,} tokens), and `nlp(text)` each of their {len(short):,} paragraphs. "
+        "The first third is slower, since a word costs most when a process first meets it. The "
+        "peer runs without `ner` and `lemmatizer`, on every eighth text."
     )
-    yield table(
-        ["", "`nlp.pipe`, tokens/s", "Times the peer", "`nlp(text)`, tokens/s", "Times the peer"],
-        rows,
-    )
+    yield table(["", *columns], rows)
 
 
 def limits(articles: list[str], figures: dict) -> Iterator[str]:

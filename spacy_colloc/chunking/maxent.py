@@ -60,7 +60,9 @@ class MaxEntChunker(WordTagger):
         if len(seen) > 1:
             with warnings.catch_warnings():  # Stopping early is part of the smoothing.
                 warnings.simplefilter("ignore", ConvergenceWarning)
-                model = LogisticRegression(C=self._C, max_iter=self._iterations).fit(matrix, tags)
+                # A weight on every example is the same as C, which scikit-learn 1.10 deprecates.
+                model = LogisticRegression(max_iter=self._iterations)
+                model.fit(matrix, tags, sample_weight=self._C)
             weights[:, seen[-len(model.coef_) :]] = np.vstack([model.coef_.T, model.intercept_])
         return weights
 
