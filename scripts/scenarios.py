@@ -154,6 +154,7 @@ def every_interface(chunkers):
     for name, factories in [("chunker", CHUNKER), ("with categorizer", BOTH), ("all three", ALL)]:
         scenarios[f"{name}, `nlp.pipe`"] = partial(piped, factories=factories)
         scenarios[f"{name}, `nlp(text)`"] = partial(called, factories=factories)
+    scenarios["tokenizer alone, `n_process=2`"] = partial(piped, processes=2)
     scenarios["all three, `n_process=2`"] = partial(piped, factories=ALL, processes=2)
     scenarios["chunker and `merge_basenps`"] = partial(piped, factories=(*CHUNKER, "merge_basenps"))
     for name in ("main_verb_finder", "collocation_features"):
