@@ -94,7 +94,7 @@ class BaseNPChunker(LearningPipe):
     @property
     def analyzer(self) -> Analyzer | None:
         """The models of tags, lemmas and sentences, which exist for English only."""
-        if self.vocab.lang != "en":
+        if self.nlp.lang != "en":
             return None
         base = self._analyzer or Analyzer.from_folder(None, with_clauses=False)
         return Analyzer(self.model.tagger or base.encoder, base.lemmatizer)
@@ -106,7 +106,9 @@ class BaseNPChunker(LearningPipe):
         if possessives and np.count_nonzero(markers := conventions.possessive_markers(words)):
             phrases = conventions.with_possessives(phrases, markers, possessives)
         first = words.paragraph_starts | (words.given_starts == 1)
-        return conventions.without_half_pairs(conventions.cut_at(phrases, first), words, first)
+        if np.count_nonzero(first) > np.count_nonzero(words.paragraph_starts):
+            phrases = conventions.cut_at(phrases, first)
+        return conventions.without_half_pairs(phrases, words, first)
 
     def annotate(self, words: Words, reserved: set[str]) -> None:
         chunks = self.predict(words)

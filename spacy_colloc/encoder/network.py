@@ -1,6 +1,7 @@
 """A word-labelling network: trained through thinc, run through the 8-bit runtime."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from .layers import STEP, ZERO, build_model
 from .runtime import SCORE_STEP, Session
 
 _BLOCK = 2048  # Words in one run: few enough to stay in the processor's cache.
+_SHORT = 128  # Words in a paragraph whose links are worth remembering.
 _HALO = 64  # Context on each side of a piece of a longer segment.
 _FLAG_STEPS = round(2 / STEP)  # The activation of a true flag.
 _BYTES = np.arange(256, dtype=np.uint8)
@@ -60,7 +62,7 @@ class Network:
         self.row_count = len(self._table)
         links = [["+0", *layer.split()] for layer in self.layers]
         names = sorted({name for layer in links for name in layer})
-        self._offsets = np.array([[int(name)] for name in names if name[0] in "+-"])
+        self._offsets = tuple(int(name) for name in names if name[0] in "+-")
         self._named_links = names[len(self._offsets) :]
         self._link_rows = [[names.index(name) for name in layer] for layer in links]
         self._model: Model | None = None
@@ -156,12 +158,15 @@ class Network:
 
     def _links(self, inputs: Inputs, low: int, high: int) -> Array:
         """Number the links within a block from 1. One that leaves its segment gets 0."""
-        places = np.arange(1, high - low + 1)
-        links = places + self._offsets
+        count = high - low
+        is_plain = count <= _SHORT and not self._named_links
+        if is_plain and not np.count_nonzero(inputs.first[low + 1 : high]):
+            return _links_in_one_segment(self._offsets, count)
+        links = np.add.outer(self._offsets, np.arange(1, count + 1))
         if self._named_links:
             named = np.array([inputs.links[name][low:high] for name in self._named_links])
             links = np.concatenate([links, named + (1 - low)])
-        segments = np.zeros(len(places) + 2, np.int64)  # No segment holds either end.
+        segments = np.zeros(count + 2, np.int64)  # No segment holds either end.
         own = segments[1:-1]
         own[:] = inputs.first[low:high]
         own[:1] = 1
@@ -175,6 +180,12 @@ class Network:
             self._table = _round(embed.attrs["table"].vectors)
             self._weights = [[np.array(layer.get_param(name)) for name in "Wb"] for layer in layers]
             self._session, self._trained_since_rounding = None, False
+
+
+@lru_cache(maxsize=2 * _SHORT)
+def _links_in_one_segment(offsets: tuple[int, ...], count: int) -> Ints:
+    links = np.add.outer(offsets, np.arange(1, count + 1))
+    return links * ((links > 0) & (links <= count))
 
 
 def _random_layer(inputs: int, outputs: int, gain: float) -> list[Floats]:
