@@ -6,8 +6,8 @@ from typing import TypeAlias
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from ..arrays import bounds_of, mark, prepended, spread
-from .table import COLUMNS, Table
+from ..arrays import appended, bounds_of, mark, prepended, spread
+from .table import Table
 from .tagging import tag
 
 Item: TypeAlias = str | Doc | Span
@@ -60,18 +60,23 @@ def tabulate(items: Sequence[Item], keys: Set[str]) -> Table:
         addresses = (np.arange(len(bounds) - 1) << 32).repeat(words.lengths) + words.token_indices
         for side, edge in zip((starts, ends), edges, strict=True):
             side[span_units] = addresses.searchsorted((numbers[span_units] << 32) + edge)
-    target_starts, target_ends = starts.copy(), ends.copy()
+    target_starts, target_ends = starts[span_units], ends[span_units]
     if has_targets := spans and "TARGET" in keys:
         sentences = bounds_of(words.sentence_starts)
         worded = span_units[ends[span_units] > starts[span_units]]
         starts[worded] = sentences[sentences.searchsorted(starts[worded], "right") - 1]
         ends[worded] = sentences[sentences.searchsorted(ends[worded])]
 
-    units, picked = np.arange(len(items)).repeat(ends - starts), spread(starts, ends)
-    columns = {key: row[picked] for key, row in zip(COLUMNS, words.columns) if key in keys}
-    targets = main_verbs = words.main_verbs[picked]
+    units, first = np.arange(len(items)).repeat(ends - starts), words.sentence_starts
+    columns, main_verbs = words.columns, words.main_verbs
+    if not np.array_equal(prepended(0, ends), appended(starts, len(first))):  # Unless they tile.
+        picked = spread(starts, ends)
+        columns = {key: column[picked] for key, column in columns.items()}
+        first, main_verbs = first[picked], main_verbs[picked]
+    bounds, targets = prepended(0, (ends - starts).cumsum()), main_verbs
     if has_targets:
-        within = (picked >= target_starts[units]) & (picked < target_ends[units])
-        targets = np.where(mark(span_units, len(items))[units], within, main_verbs)
-    first = words.sentence_starts[picked] | (np.diff(units, prepend=-1) != 0)
+        shifts = (bounds[:-1] - starts)[span_units]
+        targets = main_verbs & ~mark(span_units, len(items))[units]
+        targets[spread(target_starts + shifts, target_ends + shifts)] = True
+    first = first | mark(bounds, len(units) + 1)[:-1]
     return Table(columns, first, main_verbs, targets, units, len(items), words.string)

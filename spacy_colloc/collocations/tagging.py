@@ -11,7 +11,7 @@ import spacy
 from spacy import attrs
 from spacy.tokens import Doc
 
-from ..arrays import Array, Bools, Ints, lengths_of
+from ..arrays import Array, Bools, Hashes, Ints, lengths_of
 from ..encoder.words import USUAL_ATTRIBUTES, Words, batches
 from ..lazy import lazy
 from ..syntax.analysis import Analysis, Analyzer
@@ -19,20 +19,24 @@ from ..syntax.clauses import given_roles, role_attributes
 from .table import ALL_KEYS, COLUMNS, VERB_KEYS, sentence_table
 
 _MOST_CACHED_WORDS = 5_000_000  # 240 MB.
-_BATCH_TOKENS = 50_000
+_BATCH_TOKENS = 16_000
 _SENTENCE_START, _MAIN_VERB = 1, 2
 _TOKEN_INDEX_SHIFT = 2
 
 
 def _block(analysis: Analysis, keys: Set[str]) -> Array:
-    """Pack an analysis as a row for each column, and a last one for places and marks."""
+    """Pack an analysis as a row for each column in `keys`, and a last one for places and marks."""
     table = sentence_table(analysis, keys)
-    block = np.zeros((len(COLUMNS) + 1, len(table.first)), dtype=np.uint64)
-    for row, key in zip(block, COLUMNS):
-        row[:] = table.columns.get(key, 0)
-    marks = table.first * _SENTENCE_START + table.main_verbs * _MAIN_VERB
-    block[-1] = (analysis.words.token_indices << _TOKEN_INDEX_SHIFT) + marks
-    return block
+    marks = analysis.words.token_indices << _TOKEN_INDEX_SHIFT
+    marks[table.first] += _SENTENCE_START
+    marks[table.main_verbs] += _MAIN_VERB
+    return np.array([*table.columns.values(), marks.view(np.uint64)])
+
+
+def _joined(blocks: list[Array], keys: Set[str]) -> Array:
+    """Join blocks that have all the columns, and keep those in `keys`."""
+    whole = np.concatenate([np.zeros((len(COLUMNS) + 1, 0), np.uint64), *blocks], axis=1)
+    return whole[[*(key in keys for key in COLUMNS), True]]
 
 
 class _Tagger:
@@ -93,7 +97,7 @@ class TaggedWords(NamedTuple):
     """The words of some texts and then of some Docs, end to end.
 
     Attributes:
-        columns: A row of hashes for each of `COLUMNS`.
+        columns: The hashes of those `COLUMNS` that were asked for.
         sentence_starts: Marks each sentence's first word.
         main_verbs: Marks the main verbs.
         token_indices: Each word's `token.i`.
@@ -101,7 +105,7 @@ class TaggedWords(NamedTuple):
         string: Gives the text behind a hash.
     """
 
-    columns: Array
+    columns: dict[str, Hashes]
     sentence_starts: Bools
     main_verbs: Bools
     token_indices: Ints
@@ -111,26 +115,27 @@ class TaggedWords(NamedTuple):
 
 def tag(texts: Sequence[str], docs: Sequence[Doc], keys: Set[str]) -> TaggedWords:
     """Give all that patterns with these `keys` read. The Docs are not changed."""
-    needed = [attrs.SENT_START, *(attrs.IDS[key] for key in COLUMNS if key in keys)]
+    columns = [key for key in COLUMNS if key in keys]
+    needed = [attrs.SENT_START, *(attrs.IDS[key] for key in columns)]
     vocabs = set()
     with _lock:
         tagger = _current_tagger()
-        blocks = tagger.of_strings(texts)
-        lengths = [block.shape[1] for block in blocks]
+        of_texts = tagger.of_strings(texts)
+        blocks, lengths = [_joined(of_texts, keys)], [block.shape[1] for block in of_texts]
         for batch in batches(docs, _BATCH_TOKENS):
             for_roles = role_attributes(batch[0]) if keys & VERB_KEYS else []
             words = Words(batch, [attrs.IS_SPACE, *needed, *for_roles])
-            blocks += _annotated(words, needed, keys) or tagger.of_docs(words)
+            blocks += _annotated(words, needed, keys) or [_joined(tagger.of_docs(words), keys)]
             vocabs.update(words.vocabs)
             lengths += lengths_of(words.doc_bounds).tolist()
     stores = [vocab.strings for vocab in vocabs]
     stores += [tagger.nlp.vocab.strings] if tagger.blocks else []
-    whole = np.concatenate([np.zeros((len(COLUMNS) + 1, 0), np.uint64), *blocks], axis=1)
-    marks = whole[-1].view(np.int64)
+    *rows, last = np.concatenate(blocks, axis=1)
+    marks, flags = last.view(np.int64), last.astype(np.uint8)
     return TaggedWords(
-        whole[:-1],
-        marks & _SENTENCE_START != 0,
-        marks & _MAIN_VERB != 0,
+        dict(zip(columns, rows, strict=True)),
+        flags & _SENTENCE_START != 0,
+        flags & _MAIN_VERB != 0,
         marks >> _TOKEN_INDEX_SHIFT,
         np.array(lengths, dtype=np.int64),
         lambda key: next(store[key] for store in stores if key in store),
