@@ -38,10 +38,9 @@ def headline(articles: list[str], figures: dict) -> Iterator[str]:
     pipelines = {"tokenizer alone": (), "chunker": CHUNKER, "chunker and categorizer": BOTH}
     pipelines["with the attributor"] = ALL
     for column, (how, texts) in columns.items():
-        # The peer's rate does not depend on the amount of text, so it gets a sample.
-        runs = {PEER: (partial(how, path=PEER), texts[::8])}
-        runs |= {name: (partial(how, factories=each), texts) for name, each in pipelines.items()}
-        rounds = [[rate(*run, 1) for run in runs.values()] for _ in range(HEADLINE_ROUNDS)]
+        runs = {PEER: partial(how, path=PEER)}
+        runs |= {name: partial(how, factories=each) for name, each in pipelines.items()}
+        rounds = [[rate(run, texts, 1) for run in runs.values()] for _ in range(HEADLINE_ROUNDS)]
         figures[column] = dict(zip(runs, map(median, zip(*rounds))))
     rows = [
         [name, *(f"{own[name]:,.0f} ({own[name] / own[PEER]:.1f})" for own in figures.values())]
@@ -53,7 +52,7 @@ def headline(articles: list[str], figures: dict) -> Iterator[str]:
         f"the median of {HEADLINE_ROUNDS} runs in turn. `nlp.pipe` gets {len(long)} news articles "
         f"({token_count(long):,} tokens), and `nlp(text)` each of their {len(short):,} paragraphs. "
         "The first third is slower, since a word costs most when a process first meets it. The "
-        "peer runs without `ner` and `lemmatizer`, on every eighth text."
+        "peer runs without `ner` and `lemmatizer`."
     )
     yield table(["", *columns], rows)
 

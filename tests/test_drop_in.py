@@ -268,3 +268,10 @@ def test_what_is_handed_over_keeps_no_doc_alive(nlp):
     doc = weakref.ref(nlp(ARTICLE, disable=["source_attributor"]))
     gc.collect()
     assert doc() is None
+
+
+def test_long_runs_of_given_tokens_are_not_tokenized():
+    nlp = pipeline("basenp_chunker")
+    for _ in range(2):
+        nlp(Doc(nlp.vocab, words=["ab", "cd"] * 150, spaces=[False] * 300))
+    assert "abcd" * 150 not in nlp.vocab

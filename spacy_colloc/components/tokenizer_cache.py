@@ -11,12 +11,13 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 
-from ..arrays import bounds_of
+from ..arrays import bounds_of, lengths_of
 from ..encoder.words import GLUED, Words
 
 _LEAST_BATCH = 200  # Words. Shorter texts fill the cache by themselves.
 _SPACYS_CACHE_SIZE, _CACHE_SIZE = 10_000, 60_000
 _SLOTS = 1 << 20  # Runs are known by their hash alone. A clash costs a little speed, no more.
+_LONGEST_RUN = 4  # Tokens. Longer ones seldom recur, and can take quadratic time to split.
 _RUNS_IN_A_TEXT = 50  # A special case that we overlook spoils only the rest of its text.
 _MARKS = string.punctuation + "“”‘’"
 
@@ -53,7 +54,7 @@ class CacheFiller:
     def _recurring(self, words: Words) -> list[str]:
         bounds = bounds_of(words.spacing != GLUED)
         slots = np.add.reduceat(words.orths, bounds[:-1]).view(np.int64) & (_SLOTS - 1)
-        rare = (self._counts[slots] < 2).nonzero()[0]
+        rare = ((self._counts[slots] < 2) & (lengths_of(bounds) <= _LONGEST_RUN)).nonzero()[0]
         slots, firsts, counts = np.unique(slots[rare], return_index=True, return_counts=True)
         self._counts[slots] = counts = np.minimum(self._counts[slots] + counts, 2)
         runs = rare[firsts[counts == 2]]

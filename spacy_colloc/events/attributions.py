@@ -42,7 +42,7 @@ def store_records(words: Words, records: Sequence[Record]) -> None:
     for record in records:
         parts = [record.source, record.cue, record.speaker, *record.content]
         rows += (*record.extent, record.kind)
-        for number, part in enumerate(parts, len(KINDS)):
+        for number, part in enumerate(parts, len(KINDS)):  # In the order of `_LABELS`.
             if part:
                 rows += (*part, min(number, len(_LABELS) - 1))
     starts, ends, numbers = np.array(rows, dtype=np.int64).reshape(-1, 3).T
