@@ -5,10 +5,10 @@ running text, so the markup is ours. All text from the corpus goes through `esca
 """
 
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from html import escape
-from itertools import pairwise
+from itertools import accumulate, compress, pairwise
 from pathlib import Path
 
 from spacy.tokens import Doc
@@ -134,23 +134,26 @@ def _reason(sentence: Results) -> str:
 
 def _marked_text(text: str, results: Results) -> Iterator[str]:
     """Mark up a text. Sentences nest outside; the other spans are cut wherever any span ends."""
-    spans = [(chunk, "chunk") for chunk in results.get("chunks", ())]
-    spans += [(s["cue"], "cue") for s in results["sentences"] if s.get("cue")]
-    for each in results.get("attributions", ()):
-        spans += [(each[part], part) for part in ("source", "cue") if each[part]]
-        spans += [(piece, "content") for piece in each["content"]]
-    changes: dict[int, Counter[str]] = {0: Counter(), len(text): Counter()}
-    for span, kind in spans:
-        changes.setdefault(span["start"], Counter())[kind] += 1
-        changes.setdefault(span["end"], Counter())[kind] -= 1
+    attributions = results.get("attributions", ())
+    spans = {
+        "chunk": results.get("chunks", ()),
+        "cue": [each.get("cue") for each in (*results["sentences"], *attributions)],
+        "source": [each["source"] for each in attributions],
+        "content": [piece for each in attributions for piece in each["content"]],
+    }
+    changes: dict[str, dict[int, int]] = {kind: defaultdict(int) for kind in spans}
+    for kind, own in changes.items():
+        for span in filter(None, spans[kind]):
+            own[span["start"]] += 1
+            own[span["end"]] -= 1
     sentences = {s["start"]: s for s in results["sentences"] if "event_class" in s}
     ends = {sentence["end"] for sentence in sentences.values()}
-    active: Counter[str] = Counter()
-    for start, end in pairwise(sorted({*changes, *sentences, *ends})):
-        active.update(changes.get(start, ()))
+    cuts = sorted(ends.union((0, len(text)), sentences, *changes.values()))
+    depths = zip(*(accumulate(map(own.__getitem__, cuts)) for own in changes.values()))
+    for (start, end), depth in zip(pairwise(cuts), depths):
         if sentence := sentences.get(start):
             colour, reason = _colour(sentence["event_class"]), escape(_reason(sentence))
             yield f'<span class="sentence" style="{colour}" title="{reason}">'
-        kinds, piece = " ".join(+active), escape(text[start:end])
+        kinds, piece = " ".join(compress(spans, depth)), escape(text[start:end])
         yield f'<span class="{kinds}">{piece}</span>' if kinds else piece
         yield "</span>" * (end in ends)
