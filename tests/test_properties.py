@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 import pytest
 import spacy
 from conftest import ARTICLE, results
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 
@@ -50,6 +50,7 @@ def check(doc):
 
 
 @settings(max_examples=300)
+@example("0\f'S")  # A possessive must not join chunks across paragraphs.
 @given(texts)
 def test_any_text(nlp, text):
     check(nlp(text))

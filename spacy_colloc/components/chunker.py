@@ -106,9 +106,7 @@ class BaseNPChunker(LearningPipe):
         if possessives and np.count_nonzero(markers := conventions.possessive_markers(words)):
             phrases = conventions.with_possessives(phrases, markers, possessives)
         first = words.paragraph_starts | (words.given_starts == 1)
-        if np.count_nonzero(first) > np.count_nonzero(words.paragraph_starts):
-            phrases = conventions.cut_at(phrases, first)
-        return conventions.without_half_pairs(phrases, words, first)
+        return conventions.without_half_pairs(conventions.cut_at(phrases, first), words, first)
 
     def annotate(self, words: Words, reserved: set[str]) -> None:
         chunks = self.predict(words)
